@@ -1,0 +1,1 @@
+//! Reads the tables and graphs that placate fits, and writes its results.

@@ -1,0 +1,1 @@
+//! Penalised-complexity priors, written as probability statements.

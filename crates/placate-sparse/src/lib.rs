@@ -1,0 +1,1 @@
+//! Sparse symmetric factorisation under linear constraints, with a selected inverse.

@@ -1,0 +1,135 @@
+//! One column. Text is kept as written, since only the formula says whether `007` is a number or an id.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+/// Many short strings in one allocation.
+#[derive(Debug, Clone, Default)]
+pub struct Text {
+    bytes: String,
+    ends: Vec<usize>,
+}
+
+impl Text {
+    /// Appends a cell. An empty one is missing.
+    pub fn push(&mut self, cell: &str) {
+        self.bytes.push_str(cell);
+        self.ends.push(self.bytes.len());
+    }
+
+    fn get(&self, row: usize) -> &str {
+        &self.bytes[row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]]
+    }
+}
+
+impl<S: AsRef<str>> FromIterator<S> for Text {
+    fn from_iter<I: IntoIterator<Item = S>>(cells: I) -> Self {
+        let mut text = Self::default();
+        cells.into_iter().for_each(|cell| text.push(cell.as_ref()));
+        text
+    }
+}
+
+#[derive(Debug, Clone)]
+enum Cells {
+    Numbers(Vec<f64>),
+    Text(Text),
+}
+
+/// A named column of a [`Table`](super::Table).
+#[derive(Debug, Clone)]
+pub struct Column {
+    name: String,
+    cells: Cells,
+}
+
+/// A column read as categories.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Levels {
+    /// The distinct values, sorted: as numbers if they all are, else as text.
+    pub labels: Vec<String>,
+    /// Each row's position in `labels`, or `None` where the cell is missing.
+    pub codes: Vec<Option<u32>>,
+}
+
+impl Column {
+    /// A column of numbers, with NaN for a missing cell.
+    pub fn from_numbers(name: impl Into<String>, values: impl Into<Vec<f64>>) -> Self {
+        Self { name: name.into(), cells: Cells::Numbers(values.into()) }
+    }
+
+    /// A column of text, with the empty string for a missing cell.
+    pub fn from_text(name: impl Into<String>, cells: Text) -> Self {
+        Self { name: name.into(), cells: Cells::Text(cells) }
+    }
+
+    /// The column's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(super) fn len(&self) -> usize {
+        match &self.cells {
+            Cells::Numbers(values) => values.len(),
+            Cells::Text(text) => text.ends.len(),
+        }
+    }
+
+    /// A cell as text; empty if it is missing.
+    pub fn cell(&self, row: usize) -> Cow<'_, str> {
+        match &self.cells {
+            Cells::Numbers(values) if values[row].is_nan() => Cow::Borrowed(""),
+            Cells::Numbers(values) => Cow::Owned(values[row].to_string()),
+            Cells::Text(text) => Cow::Borrowed(text.get(row)),
+        }
+    }
+
+    /// Whether a cell is missing.
+    pub fn is_missing(&self, row: usize) -> bool {
+        match &self.cells {
+            Cells::Numbers(values) => values[row].is_nan(),
+            Cells::Text(text) => text.get(row).is_empty(),
+        }
+    }
+
+    /// A cell as a finite number: NaN if it is missing, and `None` if it is anything else.
+    pub fn number(&self, row: usize) -> Option<f64> {
+        match &self.cells {
+            Cells::Numbers(values) => Some(values[row]).filter(|value| !value.is_infinite()),
+            Cells::Text(text) => match text.get(row) {
+                "" => Some(f64::NAN),
+                cell => cell.parse().ok().filter(|value: &f64| value.is_finite()),
+            },
+        }
+    }
+
+    /// The column as categories.
+    pub fn levels(&self) -> Levels {
+        let mut seen: HashMap<Cow<'_, str>, u32> = HashMap::new();
+        let mut codes: Vec<Option<u32>> = (0..self.len())
+            .map(|row| {
+                let (cell, next) = (self.cell(row), seen.len() as u32);
+                (!cell.is_empty()).then(|| *seen.entry(cell).or_insert(next))
+            })
+            .collect();
+        let mut sorted: Vec<(Option<f64>, Cow<'_, str>, u32)> =
+            seen.into_iter().map(|(label, code)| (label.parse().ok(), label, code)).collect();
+        let numeric = sorted.iter().all(|(value, ..)| value.is_some());
+        sorted.sort_unstable_by(|a, b| match (a.0, b.0) {
+            (Some(x), Some(y)) if numeric => x.total_cmp(&y).then_with(|| a.1.cmp(&b.1)),
+            _ => a.1.cmp(&b.1),
+        });
+        let mut rank = vec![0; sorted.len()];
+        sorted.iter().zip(0..).for_each(|((.., code), position)| rank[*code as usize] = position);
+        codes.iter_mut().flatten().for_each(|code| *code = rank[*code as usize]);
+        Levels { labels: sorted.into_iter().map(|(_, label, _)| label.into_owned()).collect(), codes }
+    }
+
+    pub(super) fn select(&self, rows: &[usize]) -> Self {
+        let cells = match &self.cells {
+            Cells::Numbers(values) => Cells::Numbers(rows.iter().map(|&row| values[row]).collect()),
+            Cells::Text(text) => Cells::Text(rows.iter().map(|&row| text.get(row)).collect()),
+        };
+        Self { name: self.name.clone(), cells }
+    }
+}

@@ -1,0 +1,74 @@
+//! Which areas neighbour which.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::{Error, Result, closest};
+
+/// An undirected graph whose nodes have text ids.
+#[derive(Debug, Clone)]
+pub struct Graph {
+    ids: Vec<String>,
+    positions: HashMap<String, usize>,
+    edges: Vec<(usize, usize)>,
+}
+
+impl Graph {
+    /// A graph on `ids`, with edges as pairs of positions in it. An edge may be given in either
+    /// direction or in both; one from a node to itself is ignored.
+    ///
+    /// # Errors
+    /// If an id is repeated, or an edge is out of range.
+    pub fn new(ids: Vec<String>, edges: impl IntoIterator<Item = (usize, usize)>) -> Result<Self> {
+        let mut positions = HashMap::with_capacity(ids.len());
+        for (position, id) in ids.iter().enumerate() {
+            if positions.insert(id.clone(), position).is_some() {
+                return Err(Error::input(format!("the graph has two areas called `{id}`"))
+                    .help("give each its own id"));
+            }
+        }
+        let mut edges: Vec<_> =
+            edges.into_iter().filter(|(a, b)| a != b).map(|(a, b)| (a.min(b), a.max(b))).collect();
+        edges.sort_unstable();
+        edges.dedup();
+        match edges.iter().find(|edge| edge.1 >= ids.len()) {
+            Some((a, b)) => {
+                Err(Error::input(format!("edge ({a}, {b}) is outside a graph of {} areas", ids.len())))
+            }
+            None => Ok(Self { ids, positions, edges }),
+        }
+    }
+
+    /// The nodes' ids.
+    pub fn ids(&self) -> &[String] {
+        &self.ids
+    }
+
+    /// Where `id` stands among [`Graph::ids`].
+    pub fn position(&self, id: &str) -> Option<usize> {
+        self.positions.get(id).copied()
+    }
+
+    /// Each edge once, in order, with the smaller position first.
+    pub fn edges(&self) -> &[(usize, usize)] {
+        &self.edges
+    }
+}
+
+/// Finds the graph that a formula names in `graph='...'`, whether in a file or in memory.
+pub trait Graphs {
+    /// The graph of this name.
+    ///
+    /// # Errors
+    /// If there is none, or it cannot be read.
+    fn graph(&self, name: &str) -> Result<Arc<Graph>>;
+}
+
+impl Graphs for HashMap<String, Arc<Graph>> {
+    fn graph(&self, name: &str) -> Result<Arc<Graph>> {
+        self.get(name).cloned().ok_or_else(|| {
+            Error::input(format!("no graph is called `{name}`"))
+                .help(closest(name, self.keys().map(String::as_str)))
+        })
+    }
+}

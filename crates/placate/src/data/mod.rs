@@ -1,0 +1,9 @@
+//! What a model is built from, held in memory: a table of rows, and neighbour graphs.
+
+mod column;
+mod graph;
+mod table;
+
+pub use column::{Column, Levels, Text};
+pub use graph::{Graph, Graphs};
+pub use table::Table;

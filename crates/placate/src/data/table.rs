@@ -1,0 +1,85 @@
+//! Named columns of one length.
+
+use super::Column;
+use crate::{Error, Result, closest};
+
+/// The data: one row for each observation.
+#[derive(Debug, Clone)]
+pub struct Table {
+    columns: Vec<Column>,
+    /// Each row's number in the user's input, from 1, which survives [`Table::select`].
+    row_numbers: Vec<usize>,
+}
+
+impl Table {
+    /// Gathers columns into a table.
+    ///
+    /// # Errors
+    /// If their lengths differ.
+    pub fn new(columns: Vec<Column>) -> Result<Self> {
+        let rows = columns.first().map_or(0, Column::len);
+        match columns.iter().find(|column| column.len() != rows) {
+            Some(odd) => Err(Error::input(format!(
+                "column `{}` has {} rows, but `{}` has {rows}",
+                odd.name(),
+                odd.len(),
+                columns[0].name()
+            ))),
+            None => Ok(Self { columns, row_numbers: (1..=rows).collect() }),
+        }
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.row_numbers.len()
+    }
+
+    /// The number by which the user knows each row, counting from 1 below the header.
+    pub fn row_numbers(&self) -> &[usize] {
+        &self.row_numbers
+    }
+
+    /// All the columns, in order.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// The column of this name.
+    ///
+    /// # Errors
+    /// If there is none, or more than one.
+    pub fn column(&self, name: &str) -> Result<&Column> {
+        let mut found = self.columns.iter().filter(|column| column.name() == name);
+        match (found.next(), found.next()) {
+            (Some(column), None) => Ok(column),
+            (Some(_), Some(_)) => {
+                Err(Error::input(format!("the data has two columns called `{name}`"))
+                    .help("rename one of them"))
+            }
+            (None, _) => Err(Error::input(format!("the data has no column `{name}`"))
+                .help(closest(name, self.columns.iter().map(Column::name)))),
+        }
+    }
+
+    /// A column as numbers, with NaN for a missing cell.
+    ///
+    /// # Errors
+    /// If there is no such column, or a cell is not a finite number.
+    pub fn numbers(&self, name: &str) -> Result<Vec<f64>> {
+        let column = self.column(name)?;
+        let refuse = |row: usize| {
+            let (number, cell) = (self.row_numbers[row], column.cell(row));
+            Error::input(format!("column `{name}`, row {number}: `{cell}` is not a number"))
+                .help("correct the cell, or leave it empty if the value is unknown")
+        };
+        (0..self.rows()).map(|row| column.number(row).ok_or_else(|| refuse(row))).collect()
+    }
+
+    /// A table of the given rows, which keep their numbers.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        Self {
+            columns: self.columns.iter().map(|column| column.select(rows)).collect(),
+            row_numbers: rows.iter().map(|&row| self.row_numbers[row]).collect(),
+        }
+    }
+}
