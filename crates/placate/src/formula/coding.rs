@@ -1,0 +1,149 @@
+//! How one variable becomes numbers or level codes.
+
+use std::collections::HashMap;
+
+use super::expr::flag;
+use super::term::{Reading, Variable};
+use super::typing::{self, Level};
+use super::{Formula, Value, refuse};
+use crate::data::{Column, Levels, Table};
+use crate::{Error, Result, closest};
+
+/// What is learnt about a variable from the fitted rows.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Coding {
+    Numbers {
+        centre: f64,
+        unit: f64,
+    },
+    /// The labels, with the reference first.
+    Levels(Vec<String>),
+}
+
+/// A variable's value in each row.
+pub(super) enum Coded {
+    Numbers(Vec<f64>),
+    Levels(Vec<u32>),
+}
+
+impl Coding {
+    const AS_IS: Self = Self::Numbers { centre: 0.0, unit: 1.0 };
+
+    pub fn learn(formula: &Formula, variable: &Variable, table: &Table, fitted: &[bool]) -> Result<Self> {
+        let rows = || (0..table.rows()).filter(|&row| fitted[row]);
+        let coding = match &variable.reading {
+            Reading::Plain if variable.expr.as_column().is_none() => Ok(Self::AS_IS),
+            Reading::Plain => match formula.column(&variable.expr, table)? {
+                column if rows().all(|row| column.number(row).is_some()) => Ok(Self::AS_IS),
+                column => Self::factor(column, table, fitted, variable),
+            },
+            Reading::Factor { .. } => {
+                Self::factor(formula.column(&variable.expr, table)?, table, fitted, variable)
+            }
+            Reading::Scaled { centre, divide } => {
+                let values = formula.evaluate(&variable.expr, table)?;
+                Self::scaled(&rows().map(|row| values[row]).collect::<Vec<_>>(), *centre, *divide).ok_or_else(
+                    || {
+                        let message = format!(
+                            "`{}` has no spread in the rows that have a response",
+                            variable.expr.text()
+                        );
+                        Error::input(message).help("remove it from the formula")
+                    },
+                )
+            }
+        };
+        coding.map_err(|error| error.at(&formula.text, variable.span.clone()))
+    }
+
+    /// As R's `scale`: the unit is the root mean square about the centre, on n - 1 degrees of freedom.
+    fn scaled(values: &[f64], centred: bool, divide: bool) -> Option<Self> {
+        let (n, first) = (values.len() as f64, *values.first()?);
+        // Measured from the first value, so that a constant column has exactly no spread.
+        let centre = if centred { first + values.iter().map(|x| (x - first) / n).sum::<f64>() } else { 0.0 };
+        // Relative to the widest deviation, so that no choice of units overflows the squares.
+        let widest = values.iter().map(|x| (x - centre).abs()).fold(0.0, f64::max);
+        let squares: f64 = values.iter().map(|x| ((x - centre) / widest).powi(2)).sum();
+        let unit = if divide { widest * (squares / (n - 1.0)).sqrt() } else { 1.0 };
+        (unit.is_finite() && unit > 0.0).then_some(Self::Numbers { centre, unit })
+    }
+
+    fn factor(column: &Column, table: &Table, fitted: &[bool], variable: &Variable) -> Result<Self> {
+        let (name, Levels { labels, codes }) = (column.name(), column.levels());
+        let mut levels: Vec<Level> =
+            labels.into_iter().map(|label| Level { label, count: 0, row: usize::MAX }).collect();
+        for (row, code) in codes.iter().enumerate() {
+            if let (true, Some(code)) = (fitted[row], code) {
+                let level = &mut levels[*code as usize];
+                level.count += 1;
+                level.row = level.row.min(table.row_numbers()[row]);
+            }
+        }
+        levels.retain(|level| level.count > 0);
+        if matches!(variable.reading, Reading::Plain) {
+            typing::check(name, &levels)?;
+        }
+        let mut labels: Vec<String> = levels.into_iter().map(|level| level.label).collect();
+        if labels.len() < 2 {
+            let only = labels.first().map_or("empty".to_owned(), |label| format!("`{label}`"));
+            return Err(Error::input(format!(
+                "factor `{name}` has one level: it is {only} in every row that has a response"
+            ))
+            .help("there is nothing to compare it with, so remove it from the formula"));
+        }
+        if let Reading::Factor { reference: Some(reference) } = &variable.reading {
+            let position = find(name, reference, &labels)?;
+            labels[..=position].rotate_right(1);
+        }
+        Ok(Self::Levels(labels))
+    }
+
+    /// A factor's labels; none for numbers.
+    pub fn labels(&self) -> &[String] {
+        match self {
+            Self::Numbers { .. } => &[],
+            Self::Levels(labels) => labels,
+        }
+    }
+
+    pub fn apply(&self, formula: &Formula, variable: &Variable, table: &Table) -> Result<Coded> {
+        match self {
+            Self::Numbers { centre, unit } => {
+                let values = formula.evaluate(&variable.expr, table)?;
+                Ok(Coded::Numbers(values.into_iter().map(|x| (x - centre) / unit).collect()))
+            }
+            Self::Levels(labels) => {
+                let column = formula.column(&variable.expr, table)?;
+                let codes: HashMap<&str, u32> = labels.iter().map(String::as_str).zip(0..).collect();
+                let code = |row: usize| {
+                    let cell = column.cell(row);
+                    codes.get(&*cell).copied().ok_or_else(|| {
+                        let (name, number) = (column.name(), table.row_numbers()[row]);
+                        let message = format!(
+                            "column `{name}`, row {number}: level `{cell}` is in no row that has a response"
+                        );
+                        let choices = closest(&cell, labels.iter().map(String::as_str));
+                        let help =
+                            format!("only a group such as `(1 | {name})` can predict a new level; {choices}");
+                        refuse(&formula.text, &variable.span, message, help)
+                    })
+                };
+                (0..table.rows()).map(code).collect::<Result<_>>().map(Coded::Levels)
+            }
+        }
+    }
+}
+
+/// Where the level given as `ref=` stands among the `labels` of factor `name`.
+fn find(name: &str, reference: &Value, labels: &[String]) -> Result<usize> {
+    let position = |is: &dyn Fn(&str) -> bool| labels.iter().position(|label| is(label));
+    let (found, written) = match reference {
+        Value::Text(text) | Value::Column(text) => (position(&|label| label == text), text.clone()),
+        Value::Number(number) => (position(&|label| label.parse() == Ok(*number)), number.to_string()),
+        Value::Flag(truth) => (position(&|label| flag(label) == Some(*truth)), truth.to_string()),
+    };
+    found.ok_or_else(|| {
+        Error::input(format!("factor `{name}` has no level `{written}` in the rows that have a response"))
+            .help(closest(&written, labels.iter().map(String::as_str)))
+    })
+}
