@@ -1,1 +1,33 @@
 //! Reads the tables and graphs that placate fits, and writes its results.
+//!
+//! A file is read as its author meant it, or refused with the place and the cause: nothing
+//! ambiguous is guessed. `docs/files.md` lists the formats.
+//!
+//! ```
+//! use placate_io::{Sheet, read_table, write_folder};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let rates = [0.25, 1.5];
+//! let sheet = Sheet {
+//!     file: "rates.csv",
+//!     header: &["row", "rate"],
+//!     rows: rates.len(),
+//!     row: &|row, record| {
+//!         record.integer(row + 1).number(rates[row]);
+//!     },
+//! };
+//! write_folder(folder.path(), &[sheet])?;
+//! assert_eq!(read_table(&folder.path().join("rates.csv"))?.numbers("rate")?, rates);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod dialect;
+mod graph;
+mod output;
+mod records;
+mod source;
+mod table;
+
+pub use graph::{GraphFiles, read_graph};
+pub use output::{Record, Sheet, check_folder, check_replaceable, write_folder};
+pub use table::read_table;

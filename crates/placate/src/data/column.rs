@@ -1,34 +1,11 @@
 //! One column. Text is kept as written, since only the formula says whether `007` is a number or an id.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::hash::Hash;
 
-/// Many short strings in one allocation.
-#[derive(Debug, Clone, Default)]
-pub struct Text {
-    bytes: String,
-    ends: Vec<usize>,
-}
+use foldhash::HashMap;
 
-impl Text {
-    /// Appends a cell. An empty one is missing.
-    pub fn push(&mut self, cell: &str) {
-        self.bytes.push_str(cell);
-        self.ends.push(self.bytes.len());
-    }
-
-    fn get(&self, row: usize) -> &str {
-        &self.bytes[row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]]
-    }
-}
-
-impl<S: AsRef<str>> FromIterator<S> for Text {
-    fn from_iter<I: IntoIterator<Item = S>>(cells: I) -> Self {
-        let mut text = Self::default();
-        cells.into_iter().for_each(|cell| text.push(cell.as_ref()));
-        text
-    }
-}
+use super::Text;
 
 #[derive(Debug, Clone)]
 enum Cells {
@@ -71,7 +48,7 @@ impl Column {
     pub(super) fn len(&self) -> usize {
         match &self.cells {
             Cells::Numbers(values) => values.len(),
-            Cells::Text(text) => text.ends.len(),
+            Cells::Text(text) => text.len(),
         }
     }
 
@@ -93,6 +70,7 @@ impl Column {
     }
 
     /// A cell as a finite number: NaN if it is missing, and `None` if it is anything else.
+    #[inline]
     pub fn number(&self, row: usize) -> Option<f64> {
         match &self.cells {
             Cells::Numbers(values) => Some(values[row]).filter(|value| !value.is_infinite()),
@@ -105,15 +83,19 @@ impl Column {
 
     /// The column as categories.
     pub fn levels(&self) -> Levels {
-        let mut seen: HashMap<Cow<'_, str>, u32> = HashMap::new();
-        let mut codes: Vec<Option<u32>> = (0..self.len())
-            .map(|row| {
-                let (cell, next) = (self.cell(row), seen.len() as u32);
-                (!cell.is_empty()).then(|| *seen.entry(cell).or_insert(next))
-            })
-            .collect();
-        let mut sorted: Vec<(Option<f64>, Cow<'_, str>, u32)> =
-            seen.into_iter().map(|(label, code)| (label.parse().ok(), label, code)).collect();
+        // Each distinct value is spelled out once, not once for each row.
+        let (labels, mut codes): (Vec<String>, _) = match &self.cells {
+            Cells::Numbers(values) => {
+                let (keys, codes) = encode(values.iter().map(|x| (!x.is_nan()).then(|| x.to_bits())));
+                (keys.into_iter().map(|bits| f64::from_bits(bits).to_string()).collect(), codes)
+            }
+            Cells::Text(text) => {
+                let (keys, codes) = encode(text.iter().map(|cell| (!cell.is_empty()).then_some(cell)));
+                (keys.into_iter().map(str::to_owned).collect(), codes)
+            }
+        };
+        let mut sorted: Vec<(Option<f64>, String, u32)> =
+            labels.into_iter().zip(0..).map(|(label, code)| (label.parse().ok(), label, code)).collect();
         let numeric = sorted.iter().all(|(value, ..)| value.is_some());
         sorted.sort_unstable_by(|a, b| match (a.0, b.0) {
             (Some(x), Some(y)) if numeric => x.total_cmp(&y).then_with(|| a.1.cmp(&b.1)),
@@ -122,7 +104,7 @@ impl Column {
         let mut rank = vec![0; sorted.len()];
         sorted.iter().zip(0..).for_each(|((.., code), position)| rank[*code as usize] = position);
         codes.iter_mut().flatten().for_each(|code| *code = rank[*code as usize]);
-        Levels { labels: sorted.into_iter().map(|(_, label, _)| label.into_owned()).collect(), codes }
+        Levels { labels: sorted.into_iter().map(|(_, label, _)| label).collect(), codes }
     }
 
     pub(super) fn select(&self, rows: &[usize]) -> Self {
@@ -132,4 +114,17 @@ impl Column {
         };
         Self { name: self.name.clone(), cells }
     }
+}
+
+/// The distinct keys in order of appearance, and each row's position among them.
+fn encode<K: Hash + Eq + Copy>(rows: impl Iterator<Item = Option<K>>) -> (Vec<K>, Vec<Option<u32>>) {
+    let (mut keys, mut seen) = (Vec::new(), HashMap::default());
+    let mut code = |key| {
+        *seen.entry(key).or_insert_with(|| {
+            keys.push(key);
+            keys.len() as u32 - 1
+        })
+    };
+    let codes = rows.map(|key| key.map(&mut code)).collect();
+    (keys, codes)
 }

@@ -9,7 +9,7 @@ use crate::{Error, Result, closest};
 #[derive(Debug, Clone)]
 pub struct Graph {
     ids: Vec<String>,
-    positions: HashMap<String, usize>,
+    positions: foldhash::HashMap<String, usize>,
     edges: Vec<(usize, usize)>,
 }
 
@@ -20,7 +20,7 @@ impl Graph {
     /// # Errors
     /// If an id is repeated, or an edge is out of range.
     pub fn new(ids: Vec<String>, edges: impl IntoIterator<Item = (usize, usize)>) -> Result<Self> {
-        let mut positions = HashMap::with_capacity(ids.len());
+        let mut positions = HashMap::with_capacity_and_hasher(ids.len(), Default::default());
         for (position, id) in ids.iter().enumerate() {
             if positions.insert(id.clone(), position).is_some() {
                 return Err(Error::input(format!("the graph has two areas called `{id}`"))

@@ -3,7 +3,9 @@
 mod column;
 mod graph;
 mod table;
+mod text;
 
-pub use column::{Column, Levels, Text};
+pub use column::{Column, Levels};
 pub use graph::{Graph, Graphs};
 pub use table::Table;
+pub use text::Text;

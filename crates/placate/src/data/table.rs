@@ -72,7 +72,11 @@ impl Table {
             Error::input(format!("column `{name}`, row {number}: `{cell}` is not a number"))
                 .help("correct the cell, or leave it empty if the value is unknown")
         };
-        (0..self.rows()).map(|row| column.number(row).ok_or_else(|| refuse(row))).collect()
+        let mut values = Vec::with_capacity(self.rows());
+        for row in 0..self.rows() {
+            values.push(column.number(row).ok_or_else(|| refuse(row))?);
+        }
+        Ok(values)
     }
 
     /// A table of the given rows, which keep their numbers.

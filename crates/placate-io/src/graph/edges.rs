@@ -1,0 +1,117 @@
+//! Edge lists: delimited text with two ids in each row, and perhaps a weight of 1.
+
+use foldhash::HashMap;
+use placate::Result;
+use placate::data::Graph;
+
+use crate::dialect::{self, is_number};
+use crate::records::Row;
+use crate::source::{Source, counted, excerpt};
+use crate::table::is_missing;
+
+/// Words that head a column of ids, alone or within a name such as `from_id` or `node1`.
+const HEADINGS: [&str; 22] = [
+    "from",
+    "to",
+    "source",
+    "target",
+    "src",
+    "dst",
+    "origin",
+    "destination",
+    "focal",
+    "neighbour",
+    "neighbor",
+    "nb",
+    "id",
+    "node",
+    "area",
+    "region",
+    "district",
+    "county",
+    "fips",
+    "i",
+    "j",
+    "v",
+];
+
+pub(super) fn parse(source: Source) -> Result<Graph> {
+    let (mut records, mut row, mut rows) = (dialect::records(source), Row::default(), Vec::new());
+    while records.read(&mut row)? {
+        if !row.cells[0].starts_with('#') {
+            rows.push(row.clone());
+        }
+    }
+    drop_row_names(&mut rows);
+    let rows = below_header(source, &rows)?;
+    if rows.is_empty() {
+        return Err(source.error("there are no edges").help("list two neighbouring areas on each line"));
+    }
+    let (mut ids, mut positions, mut edges) = (Vec::new(), HashMap::default(), Vec::new());
+    let mut position = |id| {
+        *positions.entry(id).or_insert_with(|| {
+            ids.push(str::to_owned(id));
+            ids.len() - 1
+        })
+    };
+    for row in rows {
+        let (area, neighbour) = link(source, row)?;
+        let area = position(area);
+        edges.extend(neighbour.map(|neighbour| (area, position(neighbour))));
+    }
+    Graph::new(ids, edges)
+}
+
+/// R and pandas add a first column with a blank heading.
+fn drop_row_names(rows: &mut [Row]) {
+    if rows.first().is_some_and(|header| header.cells[0].is_empty() && header.extent() > 2) {
+        rows.iter_mut().for_each(|row| drop(row.cells.remove(0)));
+    }
+}
+
+/// The rows without the header, if there is one, and any title above it.
+fn below_header<'r, 'a>(source: Source, rows: &'r [Row<'a>]) -> Result<&'r [Row<'a>]> {
+    let Some(index) = rows.iter().position(|row| row.extent() > 1) else { return Ok(rows) };
+    let (first, below) = (&rows[index], &rows[index + 1..]);
+    let pair = [&*first.cells[0], &*first.cells[1]];
+    let others = || below.iter().flat_map(|row| row.filled().take(2));
+    if first.filled().any(is_number) || others().any(|id| pair.contains(&id)) {
+        return Ok(rows);
+    }
+    let has_digit = |id: &str| id.contains(|c: char| c.is_ascii_digit());
+    let unlike_ids = others().all(is_number) || !pair.into_iter().any(has_digit) && others().all(has_digit);
+    if pair.into_iter().all(is_heading) || !below.is_empty() && unlike_ids {
+        return Ok(below);
+    }
+    let [a, b] = pair.map(excerpt);
+    Err(source
+        .error_at(first.at, format_args!("{a} and {b} may be a header, or two areas"))
+        .help("start the file with the header `from,to`"))
+}
+
+fn is_heading(cell: &str) -> bool {
+    cell.to_lowercase().split(|c: char| !c.is_alphabetic()).any(|word| HEADINGS.contains(&word))
+}
+
+/// A row's area and its neighbour, which an island lacks.
+fn link<'r>(source: Source, row: &'r Row) -> Result<(&'r str, Option<&'r str>)> {
+    let refuse = |message: String, help| Err(source.error_at(row.at, message).help(help));
+    if row.cells.len() < 2 || row.extent() > 3 {
+        return refuse(
+            format!("the row has {}, but an edge is two ids", counted(row.extent(), "cell")),
+            "list one pair of neighbours on each line, and an island with an empty second cell",
+        );
+    }
+    let (area, neighbour) = (&*row.cells[0], &*row.cells[1]);
+    if is_missing(area) {
+        return refuse("the first id is missing".to_owned(), "put an island's id in the first cell");
+    }
+    match row.cells.get(2) {
+        _ if is_missing(neighbour) => Ok((area, None)),
+        Some(weight) if !weight.is_empty() && weight.replace(',', ".").parse() != Ok(1.0) => refuse(
+            format!("the weight is {}, but edges can only have weight 1", excerpt(weight)),
+            "keep the rows that are neighbours, and only the two columns of ids",
+        ),
+        _ => Ok((area, Some(neighbour))),
+    }
+}

@@ -1,0 +1,97 @@
+//! Puts results in a folder without leaving half of them, or harming what is already there.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use placate::{Error, Result};
+use tempfile::TempDir;
+
+use super::{Record, Sheet};
+
+const ELSEWHERE: &str = "choose another folder for the results";
+
+/// Checks that `files` could be written in `dir`, so that a bad folder fails before a long fit.
+/// Nothing is left behind. [`check_replaceable`] also looks inside a file that is already there.
+///
+/// # Errors
+/// If `dir` cannot be made or written to, or one of the names is taken by anything but a file.
+pub fn check_folder(dir: &Path, files: &[&str]) -> Result<()> {
+    let existing = dir.ancestors().map(or_here).find(|path| path.symlink_metadata().is_ok()).unwrap_or(dir);
+    if !existing.is_dir() {
+        return Err(Error::input(format!("`{}` is not a folder", existing.display())).help(ELSEWHERE));
+    }
+    let is_taken = |path: &PathBuf| path.symlink_metadata().is_ok_and(|found| !found.is_file());
+    if let Some(path) = files.iter().map(|file| dir.join(file)).find(is_taken) {
+        return Err(in_the_way(&path));
+    }
+    // Only trying tells whether permissions, quotas and the file system allow it.
+    staging(existing).map(drop).map_err(|cause| {
+        Error::input(format!("cannot write in `{}`: {}", existing.display(), cause.kind())).help(ELSEWHERE)
+    })
+}
+
+/// Checks that `file` in `dir` is absent, or else starts with `header` and so is an earlier result.
+///
+/// # Errors
+/// If it holds anything else, or cannot be read.
+pub fn check_replaceable(dir: &Path, file: &str, header: &[&str]) -> Result<()> {
+    let (path, header) = (dir.join(file), Record::header(header));
+    let starts_with_header = || {
+        let mut start = vec![0; header.bytes().len()];
+        File::open(&path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == header.bytes()
+    };
+    match path.symlink_metadata() {
+        Ok(found) if !(found.is_file() && starts_with_header()) => Err(in_the_way(&path)),
+        _ => Ok(()),
+    }
+}
+
+/// Writes `sheets` in `dir`. They are all written in full before any takes its place, so a new
+/// folder appears whole. An existing folder keeps its other files.
+///
+/// # Errors
+/// If [`check_folder`] or [`check_replaceable`] refuses, or writing fails.
+pub fn write_folder(dir: &Path, sheets: &[Sheet]) -> Result<()> {
+    check_folder(dir, &sheets.iter().map(|sheet| sheet.file).collect::<Vec<_>>())?;
+    // Collecting the components drops a trailing `/.`, to which nothing can be renamed.
+    let dir: PathBuf = or_here(dir).components().collect();
+    let failed = |cause: io::Error| Error::failure(format!("cannot write `{}`: {cause}", dir.display()));
+    // Parents come first, since a path such as `new/../fit` leads nowhere until they exist.
+    let parent = or_here(dir.parent().unwrap_or(&dir));
+    fs::create_dir_all(parent).map_err(failed)?;
+    sheets.iter().try_for_each(|sheet| check_replaceable(&dir, sheet.file, sheet.header))?;
+    publish(&dir, parent, sheets).map_err(failed)
+}
+
+fn publish(dir: &Path, parent: &Path, sheets: &[Sheet]) -> io::Result<()> {
+    // Staging at the destination keeps the renames within one file system.
+    let exists = dir.is_dir();
+    let mut staged = staging(if exists { dir } else { parent })?;
+    for sheet in sheets {
+        sheet.write(File::create(staged.path().join(sheet.file))?)?;
+    }
+    if exists {
+        return sheets
+            .iter()
+            .try_for_each(|sheet| fs::rename(staged.path().join(sheet.file), dir.join(sheet.file)));
+    }
+    fs::rename(staged.path(), dir)?;
+    staged.disable_cleanup(true);
+    Ok(())
+}
+
+/// A hidden folder with ordinary permissions, removed when dropped.
+fn staging(inside: &Path) -> io::Result<TempDir> {
+    tempfile::Builder::new().prefix(".placate-").tempdir_in(inside)
+}
+
+/// The parent of a bare name is the empty path, which the operating system does not accept.
+fn or_here(path: &Path) -> &Path {
+    if path.as_os_str().is_empty() { Path::new(".") } else { path }
+}
+
+fn in_the_way(path: &Path) -> Error {
+    Error::input(format!("`{}` is not the result of an earlier fit, so it is not replaced", path.display()))
+        .help(format!("move it, or {ELSEWHERE}"))
+}

@@ -1,0 +1,9 @@
+//! Writes results as a folder of CSV files.
+
+mod folder;
+mod record;
+mod sheet;
+
+pub use folder::{check_folder, check_replaceable, write_folder};
+pub use record::Record;
+pub use sheet::Sheet;

@@ -1,0 +1,88 @@
+//! A file as text, and errors that point into it.
+
+use std::fmt::Display;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use placate::{Error, Result};
+
+/// The leading bytes of formats that people take for CSV.
+const SIGNATURES: [(&[u8], &str); 4] = [
+    (b"PK\x03\x04", "an Excel workbook or a zip archive"),
+    (b"\xD0\xCF\x11\xE0", "an Excel workbook"),
+    (b"\x1F\x8B", "a compressed file"),
+    (b"PAR1\x15", "a Parquet file"),
+];
+
+/// The text of a file. Places in it are byte offsets, which become lines only for an error.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a> {
+    pub path: &'a Path,
+    pub text: &'a str,
+}
+
+impl Source<'_> {
+    /// Reads the file at `path`, and hands its text to `parse`.
+    pub fn read<T>(path: &Path, parse: impl FnOnce(Source) -> Result<T>) -> Result<T> {
+        let bytes = fs::read(path).map_err(|cause| unreadable(path, &cause))?;
+        let not_text = |what| Error::input(format!("`{}` is {what}, not text", path.display()));
+        if let Some((_, what)) = SIGNATURES.iter().find(|(start, _)| bytes.starts_with(start)) {
+            return Err(not_text(*what).help("unpack it, or save it as CSV"));
+        }
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let source = Source { path, text: &text };
+        if text.contains('\0') {
+            return Err(not_text("binary").help("save it as CSV, in UTF-8"));
+        }
+        if malformed {
+            let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+            return Err(source.error_at(at, "the text is not valid UTF-8").help("save as UTF-8"));
+        }
+        parse(source)
+    }
+
+    /// The line, from 1, that holds the byte `at`. LF, CRLF and CR each end a line.
+    pub fn line(&self, at: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let ends_line =
+            |&i: &usize| bytes[i] == b'\n' || bytes[i] == b'\r' && bytes.get(i + 1) != Some(&b'\n');
+        1 + (0..at).filter(ends_line).count()
+    }
+
+    /// An error about the file as a whole.
+    pub fn error(&self, message: impl Display) -> Error {
+        Error::input(format!("`{}`: {message}", self.path.display()))
+    }
+
+    /// An error about the line that holds the byte `at`.
+    pub fn error_at(&self, at: usize, message: impl Display) -> Error {
+        Error::input(format!("`{}`, line {}: {message}", self.path.display(), self.line(at)))
+    }
+}
+
+fn unreadable(path: &Path, cause: &std::io::Error) -> Error {
+    let name = path.display();
+    if path.is_dir() {
+        Error::input(format!("`{name}` is a folder, not a file")).help("name the file inside it")
+    } else if cause.kind() == ErrorKind::NotFound {
+        Error::input(format!("there is no file `{name}`"))
+            .help("check the spelling; paths are relative to the working directory")
+    } else {
+        Error::input(format!("cannot read `{name}`: {cause}"))
+    }
+}
+
+/// A piece of a file, cut short and kept to one line so that a message can quote it.
+pub(crate) fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 40;
+    match text.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("`{}...`", text[..end].replace(char::is_control, " ")),
+        None => format!("`{}`", text.replace(char::is_control, " ")),
+    }
+}
+
+/// A count with its noun, as in "1 cell" and "2 cells".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

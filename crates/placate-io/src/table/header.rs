@@ -1,0 +1,87 @@
+//! Finds the row that names the columns, below any title.
+
+use placate::Result;
+
+use crate::dialect::is_number;
+use crate::records::{Records, Row};
+use crate::source::Source;
+
+/// The names of the columns, and the shape that they set for each row.
+pub(super) struct Header {
+    /// The byte at which the header starts.
+    pub at: usize,
+    /// The number of cells in a row, unnamed ones included.
+    pub width: usize,
+    /// The position and name of each column. No formula can use an unnamed one, so it is left out.
+    pub columns: Vec<(usize, String)>,
+}
+
+impl Header {
+    /// Finds the header, and moves `records` to the row below it.
+    pub fn find<'a>(source: Source<'a>, records: &mut Records<'a>) -> Result<Self> {
+        let sample = records.sample();
+        let index = locate(source, records.delimiter, &sample);
+        records.at = sample.get(index).map_or(records.at, |row| row.at);
+        let mut row = Row::default();
+        if !records.read(&mut row)? {
+            return Err(source.error("the file is empty").help("it needs a header, and rows below it"));
+        }
+        if row.filled().all(is_number) {
+            return Err(source
+                .error_at(row.at, "there are numbers where the names of the columns should be")
+                .help("add a header line above, with a name for every column"));
+        }
+        let shift = usize::from(has_row_names(source, records.delimiter, &sample[index..]));
+        // A wrapped heading has a line break where a formula will have a space.
+        let names = row.cells.iter().map(|name| name.lines().map(str::trim).collect::<Vec<_>>().join(" "));
+        let columns = (shift..).zip(names).filter(|(_, name)| !name.is_empty()).collect();
+        Ok(Self { at: row.at, width: shift + row.cells.len(), columns })
+    }
+
+    /// Whether a row has this shape, give or take blank cells beyond the last name.
+    #[inline]
+    pub fn fits(&self, row: &Row) -> bool {
+        let named = self.columns.last().map_or(0, |(position, _)| position + 1);
+        row.cells.len() == self.width || row.cells.len() >= named && row.extent() <= named
+    }
+
+    /// Whether a row that fits is the header again, as when two files are joined end to end.
+    #[inline]
+    pub fn is_repeated_by(&self, row: &Row) -> bool {
+        self.columns.len() > 1 && self.columns.iter().all(|(position, name)| row.cells[*position] == **name)
+    }
+}
+
+/// The header is the first row as wide as the data, since titles and notes are narrower.
+fn locate(source: Source, delimiter: u8, sample: &[Row]) -> usize {
+    let extents = || sample.iter().map(Row::extent);
+    let usual = extents().max_by_key(|&extent| (extents().filter(|&other| other == extent).count(), extent));
+    let width = usual.unwrap_or(0).max(2);
+    let is_wide = |row: &Row| {
+        row.extent() >= width && (width == 2 || row.filled().count() > 1) && !row.cells[0].starts_with('#')
+    };
+    match sample.iter().position(is_wide) {
+        None | Some(0) => 0,
+        Some(wide) if has_row_names(source, delimiter, &sample[wide - 1..]) => wide - 1,
+        // The wide row is already data, so the one above is a header that lacks some names.
+        Some(wide) if sample[wide].filled().any(is_number) => {
+            sample[..wide].iter().rposition(|row| row.extent() > 1).unwrap_or(wide)
+        }
+        Some(wide) => wide,
+    }
+}
+
+/// Whether the rows below the first start with a name that has no heading, as `write.table` has it.
+fn has_row_names(source: Source, delimiter: u8, sample: &[Row]) -> bool {
+    let Some((header, rows @ [first, ..])) = sample.split_first() else { return false };
+    let is_quoted = |row: &Row| source.text[row.at..].starts_with('"');
+    // With commas, one cell too many is as likely to be the half of a decimal number.
+    let counts_up =
+        delimiter != b',' && rows.iter().zip(1..).all(|(row, number)| row.cells[0].parse() == Ok(number));
+    let is_distinct =
+        rows.iter().enumerate().all(|(i, a)| rows[..i].iter().all(|b| a.cells[0] != b.cells[0]));
+    // A lone quoted cell is a title, unless numbered rows follow it.
+    let is_named =
+        is_distinct && sample.iter().all(is_quoted) && (header.cells.len() > 1 || is_number(&first.cells[0]));
+    rows.iter().all(|row| row.extent() == header.cells.len() + 1) && (counts_up || is_named)
+}
