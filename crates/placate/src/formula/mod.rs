@@ -31,6 +31,8 @@ mod function;
 mod response;
 mod syntax;
 mod term;
+#[cfg(test)]
+mod tests;
 mod token;
 mod typing;
 

@@ -48,6 +48,10 @@ struct Mention {
 /// Distinct atoms multiplied together, as positions among the mentions.
 type Product = Vec<usize>;
 
+fn size(products: &[Product]) -> usize {
+    products.iter().map(Vec::len).sum()
+}
+
 #[derive(Default)]
 struct Sum {
     products: Vec<Product>,
@@ -187,7 +191,7 @@ impl<'a> Expander<'a> {
             let Sum { products, intercept } = self.expand(node)?;
             sum.intercept = intercept.map(|wanted| wanted == (op == Op::Plus)).or(sum.intercept);
             if op == Op::Plus {
-                self.spend(span, products.iter().map(Vec::len).sum())?;
+                self.spend(span, size(&products))?;
                 sum.products.extend(products);
                 continue;
             }
@@ -199,7 +203,7 @@ impl<'a> Expander<'a> {
                 let help = "move the sign inside, as in `+ offset(-x)`";
                 return Err(refuse(self.text, &node.span, "an offset cannot be subtracted", help));
             }
-            self.spend(span, sum.products.iter().map(Vec::len).sum())?;
+            self.spend(span, size(&sum.products))?;
             let removed: HashSet<_> = products.iter().map(|product| self.identity(product)).collect();
             sum.products.retain(|product| !removed.contains(&self.identity(product)));
         }
@@ -259,7 +263,6 @@ impl<'a> Expander<'a> {
 
     /// Each product on the left times each on the right.
     fn cross(&mut self, span: &Span, left: &[Product], right: &[Product]) -> Result<Vec<Product>> {
-        let size = |side: &[Product]| side.iter().map(Vec::len).sum::<usize>();
         self.spend(span, size(left) * right.len() + size(right) * left.len())?;
         let pairs = left.iter().flat_map(|a| right.iter().map(move |b| a.iter().chain(b)));
         Ok(pairs.map(|pair| self.join(pair)).collect())
@@ -277,7 +280,8 @@ impl<'a> Expander<'a> {
         firsts
     }
 
-    fn distinct(&self, span: &Span, mut products: Vec<Product>) -> Result<Vec<Product>> {
+    fn distinct(&mut self, span: &Span, mut products: Vec<Product>) -> Result<Vec<Product>> {
+        self.spend(span, size(&products))?;
         let mut seen = HashSet::new();
         products.retain(|product| seen.insert(self.identity(product)));
         if products.len() > MAX_TERMS { Err(self.too_large(span)) } else { Ok(products) }
