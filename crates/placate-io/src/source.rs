@@ -1,11 +1,13 @@
 //! A file as text, and errors that point into it.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
 use placate::{Error, Result};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// The leading bytes of formats that people take for CSV.
 const SIGNATURES: [(&[u8], &str); 4] = [
@@ -31,6 +33,7 @@ impl Source<'_> {
             return Err(not_text(*what).help("unpack it, or save it as CSV"));
         }
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let text = normalise(text);
         let source = Source { path, text: &text };
         if text.contains('\0') {
             return Err(not_text("binary").help("save it as CSV, in UTF-8"));
@@ -59,6 +62,15 @@ impl Source<'_> {
     pub fn error_at(&self, at: usize, message: impl Display) -> Error {
         Error::input(format!("`{}`, line {}: {message}", self.path.display(), self.line(at)))
     }
+}
+
+/// Gives names that look alike the same bytes, so that ids from different files join.
+fn normalise(text: Cow<'_, str>) -> Cow<'_, str> {
+    const NO_BREAK_SPACE: char = '\u{A0}';
+    if text.is_ascii() || is_nfc(&text) && !text.contains(NO_BREAK_SPACE) {
+        return text;
+    }
+    text.nfc().map(|c| if c == NO_BREAK_SPACE { ' ' } else { c }).collect()
 }
 
 fn unreadable(path: &Path, cause: &std::io::Error) -> Error {

@@ -71,22 +71,28 @@ fn drop_row_names(rows: &mut [Row]) {
 
 /// The rows without the header, if there is one, and any title above it.
 fn below_header<'r, 'a>(source: Source, rows: &'r [Row<'a>]) -> Result<&'r [Row<'a>]> {
-    let Some(index) = rows.iter().position(|row| row.extent() > 1) else { return Ok(rows) };
+    let Some(index) = rows.iter().position(|row| row.filled().count() > 1) else { return Ok(rows) };
     let (first, below) = (&rows[index], &rows[index + 1..]);
     let pair = [&*first.cells[0], &*first.cells[1]];
-    let others = || below.iter().flat_map(|row| row.filled().take(2));
-    if first.filled().any(is_number) || others().any(|id| pair.contains(&id)) {
-        return Ok(rows);
-    }
+    let others = || below.iter().flat_map(|row| row.filled().take(2)).filter(|id| !is_missing(id));
     let has_digit = |id: &str| id.contains(|c: char| c.is_ascii_digit());
+    let unclear = |row: &Row, message| {
+        Err(source.error_at(row.at, message).help("put the header `from,to` above the edges"))
+    };
+    if first.filled().any(is_number) || others().any(|id| pair.contains(&id)) {
+        // With no header between them, a title looks just like an island unless the ids are codes.
+        let is_code = |id: &str| has_digit(id) && !id.contains(' ');
+        return match rows[..index].iter().find_map(|row| Some((row, row.filled().find(|id| !is_code(id))?))) {
+            Some((row, id)) => unclear(row, format!("{} may be a title, or an island", excerpt(id))),
+            None => Ok(rows),
+        };
+    }
     let unlike_ids = others().all(is_number) || !pair.into_iter().any(has_digit) && others().all(has_digit);
     if pair.into_iter().all(is_heading) || !below.is_empty() && unlike_ids {
         return Ok(below);
     }
     let [a, b] = pair.map(excerpt);
-    Err(source
-        .error_at(first.at, format_args!("{a} and {b} may be a header, or two areas"))
-        .help("start the file with the header `from,to`"))
+    unclear(first, format!("{a} and {b} may be a header, or two areas"))
 }
 
 fn is_heading(cell: &str) -> bool {
@@ -102,16 +108,18 @@ fn link<'r>(source: Source, row: &'r Row) -> Result<(&'r str, Option<&'r str>)> 
             "list one pair of neighbours on each line, and an island with an empty second cell",
         );
     }
-    let (area, neighbour) = (&*row.cells[0], &*row.cells[1]);
-    if is_missing(area) {
-        return refuse("the first id is missing".to_owned(), "put an island's id in the first cell");
-    }
-    match row.cells.get(2) {
-        _ if is_missing(neighbour) => Ok((area, None)),
-        Some(weight) if !weight.is_empty() && weight.replace(',', ".").parse() != Ok(1.0) => refuse(
-            format!("the weight is {}, but edges can only have weight 1", excerpt(weight)),
-            "keep the rows that are neighbours, and only the two columns of ids",
-        ),
-        _ => Ok((area, Some(neighbour))),
+    let mut ids = row.cells[..2].iter().map(|id| &**id).filter(|id| !is_missing(id));
+    let Some(area) = ids.next() else {
+        return refuse("both ids are missing".to_owned(), "fill them in, or delete the row");
+    };
+    // Some software lists an island as its own neighbour, with weight 0.
+    match (ids.next().filter(|&neighbour| neighbour != area), row.cells.get(2)) {
+        (Some(_), Some(weight)) if !weight.is_empty() && weight.replace(',', ".").parse() != Ok(1.0) => {
+            refuse(
+                format!("the third cell is {}, but it can only be a weight of 1", excerpt(weight)),
+                "keep the rows that are neighbours, and only the two columns of ids",
+            )
+        }
+        (neighbour, _) => Ok((area, neighbour)),
     }
 }

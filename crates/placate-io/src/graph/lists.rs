@@ -95,7 +95,9 @@ pub(super) fn parse(source: Source) -> Result<Graph> {
 
 /// The number of areas, from `n` or from GeoDa's `0 n layer key`.
 fn header(source: Source, words: &mut Words) -> Result<usize> {
-    let mut count = words.next().ok_or_else(|| source.error("the file is empty"))?;
+    let mut count = words
+        .next()
+        .ok_or_else(|| source.error("the file is empty").help("it should start with the number of areas"))?;
     if count == "0" {
         count = words.next().unwrap_or(count);
         words.at = words.line_end();
@@ -142,7 +144,8 @@ impl<'a> Lists<'a> {
             words.by_ref().take(area.listed.len()).for_each(drop);
             Words { text: &words.text[..words.line_end()], at: words.at }.next().is_none()
         };
-        let in_step = self.areas.iter().all(ends_its_line);
+        let is_last = area.listed.end == self.neighbours.len();
+        let in_step = !is_last && self.areas.iter().all(ends_its_line);
         (!in_step).then(|| self.wrong_count(area, area.listed.len(), self.first_line(area).count()))
     }
 

@@ -83,5 +83,8 @@ fn has_row_names(source: Source, delimiter: u8, sample: &[Row]) -> bool {
     // A lone quoted cell is a title, unless numbered rows follow it.
     let is_named =
         is_distinct && sample.iter().all(is_quoted) && (header.cells.len() > 1 || is_number(&first.cells[0]));
-    rows.iter().all(|row| row.extent() == header.cells.len() + 1) && (counts_up || is_named)
+    let width = header.cells.len() + 1;
+    let is_one_wider =
+        rows.iter().all(|row| row.cells.len() >= width) && rows.iter().map(Row::extent).max() == Some(width);
+    is_one_wider && (counts_up || is_named)
 }

@@ -6,7 +6,7 @@ use placate::data::Text;
 use crate::source::{Source, excerpt};
 
 /// Marks that only ever separate thousands.
-const SPACERS: [char; 6] = [' ', '\'', '\u{A0}', '\u{2009}', '\u{202F}', '\u{2019}'];
+const SPACERS: [char; 5] = [' ', '\'', '\u{2009}', '\u{202F}', '\u{2019}'];
 const MINUS: char = '\u{2212}';
 
 /// What a column's cells reveal about its decimal mark: the first row and cell of each kind.
