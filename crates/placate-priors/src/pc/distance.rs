@@ -1,0 +1,60 @@
+//! What an entry of the catalogue provides.
+
+use crate::numeric::root;
+
+/// The values of a parameter on one side of its base.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    Below,
+    Above,
+}
+
+/// The distance d = √(2 KLD) of a model from its base model, up to a constant factor.
+///
+/// It is zero at the base and strictly increasing away from it.
+pub(crate) trait Distance: Send + Sync {
+    /// The base model in words, to follow "shrinks towards".
+    fn base_model(&self) -> &str;
+
+    /// The parameter's value in the base model, which may be infinite.
+    fn base(&self) -> f64;
+
+    /// The lower and upper edges of the parameter's range.
+    fn support(&self) -> (f64, f64);
+
+    /// d and log |d′| at `x`; at the base, their limits.
+    fn at(&self, x: f64) -> (f64, f64);
+
+    /// The supremum of d on one side.
+    fn reach(&self, _side: Side) -> f64 {
+        f64::INFINITY
+    }
+
+    /// The point at distance `d` on one side, and log |d′| there. Override this with a closed form.
+    fn invert(&self, d: f64, side: Side) -> (f64, f64) {
+        // Search by the offset from the base, or from the far edge if the base is infinite.
+        let (base, edge) = (self.base(), self.edge(side));
+        let (origin, end, growth) = if base.is_finite() { (base, edge, 1.0) } else { (edge, base, -1.0) };
+        let width = (end - origin).abs();
+        let point = |offset: f64| origin + offset.copysign(end - origin);
+        let excess = |offset: f64| {
+            let (here, ln_slope) = self.at(point(offset));
+            (growth * (here / d).ln(), ln_slope.exp() * (offset / here))
+        };
+        let x = point(root::solve(excess, 0.5 * width.min(1.0), width));
+        (x, self.at(x).1)
+    }
+
+    /// The edge of the support on one side.
+    fn edge(&self, side: Side) -> f64 {
+        match side {
+            Side::Below => self.support().0,
+            Side::Above => self.support().1,
+        }
+    }
+
+    /// The sides on which the support extends beyond the base, lowest first.
+    fn sides(&self) -> Vec<Side> {
+        [Side::Below, Side::Above].into_iter().filter(|&side| self.edge(side) != self.base()).collect()
+    }
+}
