@@ -29,10 +29,10 @@ impl TruncatedExponential {
     }
 
     pub fn quantile(&self, tails: Tails) -> f64 {
-        // Once the mass beyond is below rounding error, a finite reach has been attained.
-        let shortfall = (tails.above + self.ln_kept + self.rate * self.reach).exp() / self.rate;
-        if shortfall < f64::EPSILON * self.reach {
-            return self.reach;
+        // Measuring back from a finite reach keeps the precision of a small gap to it.
+        let gap = ln_sum(0.0, tails.above + self.ln_kept + self.rate * self.reach) / self.rate;
+        if gap < 0.5 * self.reach {
+            return self.reach - gap;
         }
         // Two forms of exp(−λd), for when it is near one and near zero.
         let nearer = (tails.below + self.ln_kept).exp();
