@@ -1,0 +1,100 @@
+//! Every sparse result equals the dense one, on seeded random matrices.
+
+use faer::linalg::solvers::DenseSolveCore;
+use faer::{Mat, Side};
+use placate_sparse::{Analysis, Constraint, Factor, NotDefinite, Pattern};
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+
+/// Two dense nodes and several weighted Laplacians, each singular and summing to zero, joined by
+/// rows of data that see two nodes each. Many rows make the factor supernodal.
+fn random_problem(rng: &mut ChaCha8Rng, size: usize, rows: usize) -> (Mat<f64>, Vec<Constraint>) {
+    let mut h = Mat::zeros(size, size);
+    let mut add = |weight: f64, row: &[(usize, f64)]| {
+        row.iter().for_each(|&(i, a)| row.iter().for_each(|&(j, b)| h[(i, j)] += weight * a * b));
+    };
+    add(0.1, &[(0, 1.0)]);
+    add(0.1, &[(1, 1.0)]);
+    let (mut constraints, mut first) = (Vec::new(), 2);
+    while first < size {
+        let end = Some(first + rng.random_range(2..size)).filter(|end| end + 2 <= size).unwrap_or(size);
+        for node in first + 1..end {
+            add(rng.random_range(0.1..5.0), &[(node, 1.0), (rng.random_range(first..node), -1.0)]);
+        }
+        constraints.push(Constraint::sum_to_zero(first..end));
+        first = end;
+    }
+    for _ in 0..rows {
+        let (a, b) = (rng.random_range(2..size), rng.random_range(2..size));
+        add(rng.random(), &[(0, 1.0), (1, rng.random()), (a, 1.0), (b, 1.0)]);
+    }
+    (h, constraints)
+}
+
+/// Σ and the log-determinant, from the projection P onto the subspace: PHP + (I − P) is definite.
+fn dense_answer(h: &Mat<f64>, constraints: &[Constraint]) -> (Mat<f64>, f64) {
+    let mut outside = Mat::<f64>::zeros(h.nrows(), h.nrows());
+    for Constraint { weights, .. } in constraints {
+        weights
+            .iter()
+            .for_each(|a| weights.iter().for_each(|b| outside[(a.0, b.0)] = 1.0 / weights.len() as f64));
+    }
+    let inside = Mat::<f64>::identity(h.nrows(), h.nrows()) - &outside;
+    let factor = (&inside * h * &inside + &outside).llt(Side::Lower).unwrap();
+    (factor.inverse() - outside, factor.L().diagonal().column_vector().iter().map(|l| 2.0 * l.ln()).sum())
+}
+
+fn assert_close(got: f64, want: f64) {
+    assert!((got - want).abs() < 1e-8 * (1.0 + want.abs()), "{got} is not {want}");
+}
+
+#[test]
+fn determinant_inverse_solve_and_root_match_dense_algebra() {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let small = (0..60).map(|case| (4 + case, case % 7 * case));
+    for (size, rows) in small.chain([(300, 600), (250, 1500), (400, 450)]) {
+        let (h, constraints) = random_problem(&mut rng, size, rows);
+        let (sigma, ln_det) = dense_answer(&h, &constraints);
+        let pairs = (0..size).flat_map(|j| (0..j).map(move |i| (i, j)));
+        let pattern = Pattern::from_pairs(size, pairs.filter(|&at| h[at] != 0.0));
+        let values: Vec<f64> = pattern.entries().map(|at| h[at]).collect();
+        let analysis = Analysis::new(&pattern, &constraints, 2).unwrap();
+        let mut factor = Factor::new(&analysis);
+        factor.factorize(&values).unwrap();
+        assert_close(factor.ln_det(), ln_det);
+
+        let mut selected = vec![0.0; pattern.count()];
+        factor.invert(&mut selected);
+        pattern.entries().zip(selected).for_each(|(at, got)| assert_close(got, sigma[at]));
+
+        let b: Vec<f64> = (0..size).map(|_| rng.random()).collect();
+        let (mut solved, mut product, mut rooted) = (b.clone(), vec![0.0; size], vec![0.0; size]);
+        let mut pair: Vec<[f64; 2]> = b.iter().map(|b| [*b, -b]).collect();
+        let mut noise = vec![0.0; analysis.noise_size()];
+        factor.solve(&mut solved);
+        factor.solve_many(&mut pair);
+        pattern.add_product(&values, &b, &mut product);
+        factor.colour_transposed(&b, &mut noise);
+        factor.colour(&noise, &mut rooted);
+        for i in 0..size {
+            let want = (0..size).map(|j| sigma[(i, j)] * b[j]).sum();
+            [solved[i], -pair[i][1], rooted[i]].into_iter().for_each(|got| assert_close(got, want));
+            assert_close(product[i], (0..size).map(|j| h[(i, j)] * b[j]).sum());
+        }
+        // The two maps are each other's transposes, so their product Σ is the covariance of a draw.
+        let z: Vec<f64> = noise.iter().map(|_| rng.random()).collect();
+        factor.colour(&z, &mut rooted);
+        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum();
+        assert_close(dot(&rooted, &b), dot(&z, &noise));
+    }
+}
+
+#[test]
+fn an_indefinite_matrix_is_refused_and_the_factor_survives() {
+    let analysis = Analysis::new(&Pattern::from_pairs(2, [(0, 1)]), &[], 0).unwrap();
+    let mut factor = Factor::new(&analysis);
+    assert_eq!(factor.factorize(&[1.0, 2.0, 1.0]), Err(NotDefinite));
+    assert_eq!(factor.factorize(&[1.0, f64::NAN, 1.0]), Err(NotDefinite));
+    factor.factorize(&[2.0, 1.0, 2.0]).unwrap();
+    assert_close(factor.ln_det(), 3f64.ln());
+}
