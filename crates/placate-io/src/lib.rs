@@ -29,5 +29,5 @@ mod source;
 mod table;
 
 pub use graph::{GraphFiles, read_graph};
-pub use output::{Record, Sheet, check_folder, check_replaceable, write_folder};
+pub use output::{Record, Sheet, check_fit_folder, check_folder, check_replaceable, write_fit, write_folder};
 pub use table::read_table;

@@ -33,3 +33,4 @@ pub use pc::{Mixing, Spectrum};
 pub use prior::Prior;
 pub use statement::{Claim, Event, Statement};
 pub use traditional::Traditional;
+pub use words::number;

@@ -17,7 +17,7 @@ pub(crate) fn rounded(x: f64, digits: usize) -> String {
 }
 
 /// `x` in full if it looks typed, and to three significant digits if it looks computed.
-pub(crate) fn number(x: f64) -> String {
+pub fn number(x: f64) -> String {
     rounded(x, if round(x, 7) == round(x, 14) { 7 } else { 3 })
 }
 

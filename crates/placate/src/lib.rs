@@ -1,7 +1,42 @@
 //! Latent Gaussian models with penalised-complexity priors.
+//!
+//! Data flows one way: a [`Specification`] and a [`data::Table`] build a [`Model`], which is fitted to
+//! give a [`Posterior`]. This crate reads and writes no files; `placate-io` does.
+//!
+//! ```
+//! use std::collections::HashMap;
+//!
+//! use placate::data::{Column, Table};
+//! use placate::{Options, Specification};
+//!
+//! let table = Table::new(vec![
+//!     Column::from_numbers("cases", [3.0, 5.0, 11.0, 9.0, 4.0, 6.0]),
+//!     Column::from_text("clinic", ["a", "a", "b", "b", "c", "c"].into_iter().collect()),
+//! ])?;
+//! let model = Specification::new("cases ~ (1 | clinic)", "poisson")
+//!     .prior("P(clinic.sd > 1) = 0.01")
+//!     .build(&table, &HashMap::new())?;
+//! let posterior = model.fit(Options::default())?;
+//! assert!(posterior.parameter("clinic.sd").is_some_and(|sd| sd.q975 < 1.0));
+//! # Ok::<(), placate::Error>(())
+//! ```
 
 pub mod data;
 mod error;
+mod family;
 pub mod formula;
+mod hyper;
+mod inference;
+mod integration;
+mod math;
+mod model;
+mod posterior;
+mod term;
+#[cfg(test)]
+mod testing;
 
 pub use error::{Error, Result, closest};
+pub use family::families;
+pub use inference::{Options, Progress};
+pub use model::{Model, PriorDescription, Size, Specification};
+pub use posterior::{Effects, Posterior, Summary, Verdict};

@@ -1,0 +1,64 @@
+//! The `placate` command: a thin layer over the library.
+
+mod fit;
+mod progress;
+mod summary;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use placate::{Error, Result};
+
+/// Fits latent Gaussian models with penalised-complexity priors.
+#[derive(Parser)]
+#[command(name = "placate", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads to use; results are the same for any number [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Fit a model; print its posterior, every prior in words, and a verdict
+    Fit(fit::Arguments),
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {}", printable(&error.to_string()));
+            ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
+        }
+    }
+}
+
+fn run(Arguments { command, threads }: Arguments) -> Result<()> {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.map_or(0, usize::from))
+        .use_current_thread()
+        .build_global()
+        .map_err(|cause| Error::failure(format!("cannot start the threads: {cause}")))?;
+    match command {
+        Command::Fit(arguments) => fit::run(arguments),
+    }
+}
+
+/// Writes to standard output. A reader that stops early, as `head` does, is no failure.
+fn print(text: &str) -> Result<()> {
+    match std::io::stdout().write_all(printable(text).as_bytes()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::failure(format!("cannot print: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Users' text must not steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
+}

@@ -1,0 +1,111 @@
+//! A fit as text.
+
+use placate::{Model, Posterior, Summary};
+
+/// The most fixed effects that are printed; `--out` holds them all.
+const MOST_ROWS: usize = 60;
+const WIDTH: usize = 100;
+
+pub fn of_fit(posterior: &Posterior) -> String {
+    let model = posterior.model();
+    let fixed: Vec<_> = posterior.coefficients().collect();
+    let mut table = Vec::new();
+    for (title, rows) in [
+        ("Fixed effects", &fixed[..fixed.len().min(MOST_ROWS)]),
+        ("Hyperparameters", &posterior.hyperparameters().collect::<Vec<_>>()),
+    ] {
+        if !rows.is_empty() {
+            table.extend([
+                Vec::new(),
+                [title, "mean", "sd", "2.5%", "50%", "97.5%"].map(str::to_owned).to_vec(),
+            ]);
+            table.extend(
+                rows.iter().map(|(name, summary)| [vec![format!("  {name}")], numbers(summary)].concat()),
+            );
+        }
+    }
+    let mut text = heading(model) + &aligned(&table, true);
+    if fixed.len() > MOST_ROWS {
+        text += &format!(
+            "  ({} more fixed effects are not shown; --out writes them all)\n",
+            fixed.len() - MOST_ROWS
+        );
+    }
+    text += &priors(model);
+    text += &paragraphs("Notes", &posterior.notes());
+    text += &format!("\nLog marginal likelihood  {:.2}\n", posterior.ln_marginal_likelihood());
+    text + &paragraphs("Verdict", std::slice::from_ref(&posterior.verdict().text))
+}
+
+fn heading(model: &Model) -> String {
+    let (specification, size) = (model.specification(), model.size());
+    let predicted =
+        if size.predicted > 0 { format!(" and {} to predict", size.predicted) } else { String::new() };
+    let link = specification.link.as_deref().unwrap_or_default();
+    format!(
+        "{}\n{} family, {link} link; {} rows{predicted}\n",
+        specification.formula, specification.family, size.fitted
+    )
+}
+
+fn priors(model: &Model) -> String {
+    let is_shown = |row: usize| row < MOST_ROWS || row >= model.size().coefficients;
+    let shown = model
+        .priors()
+        .enumerate()
+        .filter(|(row, prior)| is_shown(*row) || prior.stated)
+        .map(|(_, prior)| prior);
+    let row = |prior: &placate::PriorDescription| {
+        vec![
+            format!("  {}", prior.parameter),
+            if prior.stated { "stated" } else { "default" }.to_owned(),
+            prior.words.clone(),
+        ]
+    };
+    format!("\nPriors\n{}", aligned(&shown.map(row).collect::<Vec<_>>(), false))
+}
+
+/// A summary's numbers, to the decimal place of its sd's third digit.
+fn numbers(summary: &Summary) -> Vec<String> {
+    let scale = [summary.q975 - summary.q025, 4.0 * summary.q500.abs()]
+        .into_iter()
+        .find(|&size| size > 0.0)
+        .map_or(1.0, |size| size / 4.0);
+    let decimals = (2.0 - scale.log10().floor()).max(0.0) as usize;
+    let spell = |value: f64| match value {
+        _ if !value.is_finite() => String::new(),
+        _ if decimals > 7 || value.abs() >= 1e10 => format!("{value:.3e}"),
+        _ => format!("{value:.decimals$}"),
+    };
+    summary.values().map(spell).to_vec()
+}
+
+/// Rows of cells in columns; all but the first are set to the right if they are `numeric`.
+fn aligned(rows: &[Vec<String>], numeric: bool) -> String {
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
+    let cell = |(column, (cell, &width)): (usize, (&String, &usize))| {
+        if numeric && column > 0 { format!("{cell:>0$}", width.max(8)) } else { format!("{cell:width$}") }
+    };
+    let line =
+        |row: &Vec<String>| row.iter().zip(&widths).enumerate().map(cell).collect::<Vec<_>>().join("  ");
+    rows.iter().map(|row| line(row).trim_end().to_owned() + "\n").collect()
+}
+
+/// A titled list, wrapped at spaces; nothing if it is empty.
+fn paragraphs(title: &str, items: &[String]) -> String {
+    let mut text = if items.is_empty() { String::new() } else { format!("\n{title}\n") };
+    for item in items {
+        let mut line = String::from(" ");
+        for word in item.split(' ') {
+            if line.chars().count() + word.chars().count() >= WIDTH {
+                text += &(std::mem::replace(&mut line, String::from("   ")) + "\n");
+            }
+            line = line + " " + word;
+        }
+        text += &(line + "\n");
+    }
+    text
+}

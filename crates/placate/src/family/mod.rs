@@ -1,0 +1,140 @@
+//! Likelihoods. A family is one file and one line of [`FAMILIES`].
+
+mod beta;
+mod binomial;
+mod gaussian;
+mod kernels;
+mod link;
+mod negative_binomial;
+mod observations;
+mod poisson;
+#[cfg(test)]
+mod tests;
+
+use rand::rngs::ChaCha8Rng;
+
+pub(crate) use kernels::Kernels;
+pub(crate) use observations::{Block, Datum, Observations};
+
+use crate::hyper::{Hyper, Unit};
+use crate::math::Real;
+use crate::{Error, Result, closest};
+use beta::Beta;
+use binomial::Binomial;
+use link::{Cloglog, Logit, Probit};
+
+/// Every family with each of its links, the default link first: (name, link, likelihood).
+pub(crate) const FAMILIES: &[(&str, &str, &dyn Family)] = &[
+    ("gaussian", "identity", &gaussian::Gaussian),
+    ("poisson", "log", &poisson::Poisson),
+    ("negbinomial", "log", &negative_binomial::NegativeBinomial),
+    ("binomial", "logit", &Binomial(Logit)),
+    ("binomial", "probit", &Binomial(Probit)),
+    ("binomial", "cloglog", &Binomial(Cloglog)),
+    ("beta", "logit", &Beta(Logit)),
+    ("beta", "probit", &Beta(Probit)),
+    ("beta", "cloglog", &Beta(Cloglog)),
+];
+
+/// The names of the families.
+pub fn families() -> Vec<&'static str> {
+    let mut names: Vec<_> = FAMILIES.iter().map(|(name, ..)| *name).collect();
+    names.dedup();
+    names
+}
+
+/// The registry's line for a family, under its default link unless another is named.
+pub(crate) fn find(
+    name: &str,
+    link: Option<&str>,
+) -> Result<(&'static str, &'static str, &'static dyn Family)> {
+    let lines: Vec<_> = FAMILIES.iter().filter(|line| line.0 == name).collect();
+    if lines.is_empty() {
+        return Err(Error::input(format!("there is no family `{name}`")).help(closest(name, families())));
+    }
+    let Some(link) = link else { return Ok(*lines[0]) };
+    lines.iter().find(|line| line.1 == link).map(|line| **line).ok_or_else(|| {
+        Error::input(format!("the {name} family has no link `{link}`"))
+            .help(closest(link, lines.iter().map(|line| line.1)))
+    })
+}
+
+/// A family's hyperparameters, padded to one length so that kernels can keep them in registers.
+pub(crate) type Hypers<R = f64> = [R; 2];
+
+/// The second number that some families take with each response.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Companion {
+    /// `y | trials(n)` or `cbind(hits, misses)`; 1 if neither is given.
+    Trials,
+}
+
+/// Why a response cannot be one of this family's, and what to try.
+pub(crate) struct Unfit(pub String, pub &'static str);
+
+/// What a family states, one observation at a time. [`Kernels`] derives the rest.
+pub(crate) trait Likelihood: Sync {
+    fn hypers(&self, _unit: Unit) -> Vec<Hyper> {
+        Vec::new()
+    }
+
+    fn companion(&self) -> Option<Companion> {
+        None
+    }
+
+    /// Whether η is in the response's units, and not on a link's scale.
+    fn has_units(&self) -> bool {
+        false
+    }
+
+    /// Whether the log density is quadratic in η, so that a Gaussian posterior is exact.
+    fn is_quadratic(&self) -> bool {
+        false
+    }
+
+    /// The distance in η over which the log density departs from a quadratic.
+    fn smoothness(&self, _hypers: Hypers) -> f64 {
+        1.0
+    }
+
+    /// Checks a response, and computes what the density needs of it alone.
+    fn datum(&self, y: f64, companion: f64) -> std::result::Result<Datum, Unfit>;
+
+    /// A finite η that suits this observation alone.
+    fn rough_eta(&self, datum: Datum) -> f64;
+
+    /// The terms of log p(y | η) that vary with η. Keep it free of branches, and inline it.
+    fn ln_kernel<R: Real>(&self, datum: Datum, eta: R, hypers: Hypers<R>) -> R
+    where
+        Self: Sized;
+
+    /// The other terms.
+    fn ln_constant<R: Real>(&self, datum: Datum, hypers: Hypers<R>) -> R
+    where
+        Self: Sized;
+
+    /// P(Y ≤ y) and P(Y < y).
+    fn cdf(&self, datum: Datum, eta: f64, hypers: Hypers) -> (f64, f64);
+
+    /// A new response.
+    fn sample(&self, companion: f64, eta: f64, hypers: Hypers, rng: &mut ChaCha8Rng) -> f64;
+}
+
+/// A likelihood with its kernels: all that inference sees.
+pub(crate) trait Family: Likelihood + Kernels {}
+
+impl<L: Likelihood> Family for L {}
+
+/// Checks that `value` is a whole number, 0 or more.
+fn count(value: f64, what: &str, advice: &'static str) -> std::result::Result<f64, Unfit> {
+    if value < 0.0 {
+        Err(Unfit(
+            format!("{what} cannot be negative, but is {value}"),
+            "correct the cell, or leave it empty if it is unknown",
+        ))
+    } else if (value - value.round()).abs() > 1e-7 {
+        Err(Unfit(format!("{what} must be a whole number, but is {value}"), advice))
+    } else {
+        Ok(value.round())
+    }
+}

@@ -1,0 +1,127 @@
+//! What every line of the registry must satisfy.
+
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+use statrs::distribution::{self as law, Continuous, Discrete};
+
+use super::*;
+use crate::math::Dual;
+use crate::testing::{assert_close, slope};
+
+/// One response, and the model that it was drawn from.
+struct Case {
+    family: &'static dyn Family,
+    rows: Observations,
+    eta: f64,
+    hypers: Hypers,
+}
+
+impl Case {
+    fn new(family: &'static dyn Family, y: f64, companion: f64, eta: f64, hypers: Hypers) -> Self {
+        let mut rows = Observations::default();
+        rows.push(family.datum(y, companion).ok().expect("a valid response"), 1.0);
+        Self { family, rows, eta, hypers }
+    }
+
+    fn datum(&self) -> Datum {
+        self.rows.all().iter().next().unwrap().0
+    }
+
+    fn ln_density(&self, eta: f64, hypers: Hypers) -> f64 {
+        let (mut kernel, mut constant) = ([0.0], [0.0]);
+        self.family.kernels(self.rows.all(), &[eta], hypers, &mut kernel);
+        self.family.constants(self.rows.all(), hypers.map(Dual::constant), &mut constant, &mut [0.0]);
+        kernel[0] + constant[0]
+    }
+}
+
+fn random_cases() -> Vec<Case> {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let mut draw = |family: &'static dyn Family| {
+        let (eta, mut hypers) = (rng.random_range(-1.5..1.2), [0.0; 2]);
+        for (value, hyper) in hypers.iter_mut().zip(family.hypers(Unit::Link)) {
+            *value = hyper.start * rng.random_range(0.5..1.5);
+        }
+        let companion = f64::from(rng.random_range(1..20));
+        Case::new(family, family.sample(companion, eta, hypers, &mut rng), companion, eta, hypers)
+    };
+    FAMILIES.iter().flat_map(|line| [line.2; 30]).map(&mut draw).collect()
+}
+
+#[test]
+fn derivatives_match_finite_differences() {
+    for case in random_cases() {
+        let Case { family, eta, hypers, .. } = case;
+        let (rows, mut a, mut b) = (case.rows.all(), [0.0], [0.0]);
+        let first = |eta| slope(|eta| case.ln_density(eta, hypers), eta);
+        family.slopes(rows, &[eta], hypers, &mut a, &mut b);
+        assert_close(b[0], first(eta), 1e-7);
+        family.curvatures(rows, &[eta], hypers, &mut a, &mut b);
+        assert_close(a[0], first(eta), 1e-7);
+        assert_close(b[0], -slope(first, eta), 1e-6);
+        for k in 0..family.hypers(Unit::Link).len() {
+            let along = Dual::along(&hypers, k).try_into().unwrap();
+            family.hyper_slopes(rows, &[eta], along, &mut [0.0], &mut a);
+            family.constants(rows, along, &mut [0.0], &mut b);
+            let moved = |t: f64| {
+                case.ln_density(eta, std::array::from_fn(|j| hypers[j] * if j == k { t } else { 1.0 }))
+            };
+            assert_close((a[0] + b[0]) * hypers[k], slope(moved, 1.0), 1e-7);
+        }
+    }
+}
+
+#[test]
+fn the_density_is_the_step_or_the_slope_of_the_cdf() {
+    for case in random_cases() {
+        let (Case { family, eta, hypers, .. }, datum) = (&case, case.datum());
+        let (density, (up_to, below)) =
+            (case.ln_density(*eta, *hypers).exp(), family.cdf(datum, *eta, *hypers));
+        if up_to > below {
+            assert_close(up_to - below, density, 1e-9);
+        } else {
+            let step = datum.y.abs().min((1.0 - datum.y).abs());
+            let moved = |t: f64| family.cdf(Datum { y: datum.y + t * step, ..datum }, *eta, *hypers).0;
+            assert_close(slope(moved, 0.0), density * step, 1e-6);
+        }
+    }
+}
+
+#[test]
+fn draws_follow_the_cdf() {
+    let mut rng = ChaCha8Rng::seed_from_u64(2);
+    for case in random_cases().iter().step_by(5) {
+        let (Case { family, eta, hypers, .. }, datum) = (case, case.datum());
+        let draws =
+            (0..10_000).filter(|_| family.sample(datum.companion, *eta, *hypers, &mut rng) <= datum.y);
+        assert_close(draws.count() as f64 / 10_000.0, family.cdf(datum, *eta, *hypers).0, 0.02);
+    }
+}
+
+#[test]
+fn parameterisations_are_the_documented_ones() {
+    let (eta, mean) = (0.4, 0.4f64.exp());
+    let ours = |name, link, y, hyper| {
+        Case::new(find(name, link).unwrap().2, y, 7.0, eta, [hyper, 0.0]).ln_density(eta, [hyper, 0.0])
+    };
+    let binomial = |p| law::Binomial::new(p, 7).unwrap().ln_pmf(3);
+    let (logistic, poisson) = (mean / (1.0 + mean), law::Poisson::new(mean).unwrap().ln_pmf(3));
+    let overdispersed =
+        |phi: f64| law::NegativeBinomial::new(1.0 / phi, 1.0 / (1.0 + phi * mean)).unwrap().ln_pmf(3);
+    for (got, want) in [
+        (ours("gaussian", None, 3.0, 2.0), law::Normal::new(eta, 2.0).unwrap().ln_pdf(3.0)),
+        (ours("poisson", None, 3.0, 0.0), poisson),
+        (ours("negbinomial", None, 3.0, 0.5), overdispersed(0.5)),
+        (ours("negbinomial", None, 3.0, 5e-4), overdispersed(5e-4)),
+        (ours("negbinomial", None, 3.0, 1e-14), poisson),
+        (ours("binomial", None, 3.0, 0.0), binomial(logistic)),
+        (ours("binomial", Some("probit"), 3.0, 0.0), binomial(0.655_421_741_610_324_2)),
+        (ours("binomial", Some("cloglog"), 3.0, 0.0), binomial(1.0 - (-mean).exp())),
+        (
+            ours("beta", None, 0.3, 5.0),
+            law::Beta::new(5.0 * logistic, 5.0 * (1.0 - logistic)).unwrap().ln_pdf(0.3),
+        ),
+    ] {
+        assert_close(got, want, 1e-10);
+    }
+}

@@ -1,0 +1,57 @@
+//! The Gaussian that a prior and a set of sites make: precision H = Q + AᵀWA.
+
+use placate_sparse::{Factor, NotDefinite};
+
+use super::sites::Sites;
+use crate::model::{Model, Precision};
+
+/// One such Gaussian at a time, in buffers that are reused.
+pub(crate) struct Gaussian<'m> {
+    pub model: &'m Model,
+    pub factor: Factor<'m>,
+    pub mean: Vec<f64>,
+    /// The fitted rows' means.
+    pub eta: Vec<f64>,
+    /// H after [`Gaussian::fit`]; the covariances on its pattern after [`Gaussian::invert`].
+    pub matrix: Vec<f64>,
+}
+
+impl<'m> Gaussian<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        Self {
+            model,
+            factor: Factor::new(&model.analysis),
+            mean: vec![0.0; model.pattern.size()],
+            eta: vec![0.0; model.fitted()],
+            matrix: vec![0.0; model.pattern.count()],
+        }
+    }
+
+    /// Factorises H and finds the mean.
+    pub fn fit(&mut self, prior: &Precision<'_>, sites: &Sites) -> Result<(), NotDefinite> {
+        let model = self.model;
+        prior.write(&mut self.matrix);
+        model.rows.add_gram(&sites.precision, &mut self.matrix);
+        self.factor.factorize(&self.matrix)?;
+        for ((pull, offset), (shift, precision)) in
+            self.eta.iter_mut().zip(&model.offsets).zip(sites.shift.iter().zip(&sites.precision))
+        {
+            *pull = shift - precision * offset;
+        }
+        model.rows.apply_transposed(&self.eta, &mut self.mean);
+        self.factor.solve(&mut self.mean);
+        model.evaluate(&self.mean, &mut self.eta);
+        Ok(())
+    }
+
+    /// Finds the selected covariances, and from them the fitted rows' variances.
+    pub fn invert(&mut self, variances: &mut [f64]) {
+        self.factor.invert(&mut self.matrix);
+        self.model.rows.variances(&self.matrix, 0, variances);
+    }
+
+    /// log ∫ p(x | θ)·Π site(η)/site(mean of η) dx.
+    pub fn ln_mass(&self, prior: &Precision<'_>) -> f64 {
+        0.5 * (prior.ln_det - prior.quadratic(&self.mean) - self.factor.ln_det())
+    }
+}

@@ -1,0 +1,163 @@
+//! The posterior of x given θ, by parallel expectation propagation.
+//!
+//! A sweep factorises H, takes each row's marginal from the selected inverse, and moves every site to
+//! match its tilted density's mean and variance. At the fixed point the evidence is stationary in the
+//! sites, so its gradient in θ is exactly the expected gradient of the log joint density.
+
+use super::gaussian::Gaussian;
+use super::newton::{is_short, seek_mode};
+use super::sites::Sites;
+use super::tilt::{Marginals, Tilted};
+use crate::family::Hypers;
+use crate::math::{add_scaled, dot};
+use crate::model::{Model, Precision};
+
+const MOST_SWEEPS: usize = 80;
+
+/// What one solution hands to the next, at a nearby θ.
+#[derive(Debug, Clone)]
+pub(crate) struct State {
+    pub sites: Sites,
+    hypers: Hypers,
+    mean: Vec<f64>,
+    eta: Vec<f64>,
+    variances: Vec<f64>,
+}
+
+pub(crate) struct Solution {
+    /// log p(y | θ).
+    pub ln_evidence: f64,
+    /// Its gradient in θ.
+    pub gradient: Vec<f64>,
+    /// The divergence, in nats, that one more sweep would move the Gaussian by.
+    pub movement: f64,
+    pub state: State,
+    pub sweeps: usize,
+}
+
+/// The buffers of one thread. After [`Propagator::solve`] they describe its solution.
+pub(crate) struct Propagator<'m> {
+    pub gaussian: Gaussian<'m>,
+    pub variances: Vec<f64>,
+    tilted: Tilted,
+}
+
+impl<'m> Propagator<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        Self {
+            gaussian: Gaussian::new(model),
+            variances: vec![0.0; model.fitted()],
+            tilted: Tilted::zeros(model.fitted()),
+        }
+    }
+
+    /// The skewness of each row's tilted density.
+    pub fn skewness(&self) -> &[f64] {
+        &self.tilted.skewness
+    }
+
+    /// Sweeps until the movement is below `tolerance`. Returns `None` if θ is too extreme to compute with.
+    pub fn solve(&mut self, theta: &[f64], warm: Option<&State>, tolerance: f64) -> Option<Solution> {
+        let model = self.gaussian.model;
+        let (prior, hypers) = (model.prior.at(theta), model.family_values(theta));
+        let resumed = warm.and_then(|warm| self.resume(&prior, hypers, warm));
+        if let Some(solution) = resumed.and_then(|sites| self.sweep(theta, &prior, sites, tolerance, 2.0)) {
+            return Some(solution);
+        }
+        let mut sites = Sites::zeros(model.fitted());
+        seek_mode(&mut self.gaussian, &prior, hypers, warm.map(|warm| &warm.mean[..]), &mut sites)?;
+        self.gaussian.fit(&prior, &sites).ok()?;
+        self.sweep(theta, &prior, sites, tolerance, f64::INFINITY)
+    }
+
+    /// Fits the Gaussian to another θ's sites, and returns them if they are still near enough to use.
+    fn resume(&mut self, prior: &Precision<'_>, hypers: Hypers, warm: &State) -> Option<Sites> {
+        let (model, mut sites) = (self.gaussian.model, warm.sites.clone());
+        if model.family.is_quadratic() {
+            sites.expand(model, hypers, &warm.eta);
+        } else if hypers != warm.hypers {
+            let marginals =
+                Marginals { model, hypers, sites: &warm.sites, means: &warm.eta, variances: &warm.variances };
+            (marginals.tilt(&mut self.tilted).farthest < 2.0).then_some(())?;
+            sites.approach(&self.tilted.sites, 1.0);
+        }
+        self.gaussian.fit(prior, &sites).ok()?;
+        let smoothness = model.family.smoothness(hypers);
+        let mut rows =
+            self.gaussian.eta.iter().zip(&warm.eta).zip(warm.variances.iter().zip(&sites.precision));
+        rows.all(|((new, old), (variance, &tau))| {
+            is_short(new - old, variance.max(0.0).sqrt(), tau, smoothness)
+        })
+        .then_some(sites)
+    }
+
+    /// Sweeps from a Gaussian that is fitted to `sites`. Gives up if a tilted mean is `reach` sds away.
+    fn sweep(
+        &mut self,
+        theta: &[f64],
+        prior: &Precision<'_>,
+        mut sites: Sites,
+        tolerance: f64,
+        reach: f64,
+    ) -> Option<Solution> {
+        let (model, mut damping, mut last_movement) = (self.gaussian.model, 1.0, f64::INFINITY);
+        let (hypers, mut pull) = (model.family_values(theta), vec![0.0; model.pattern.size()]);
+        for sweeps in 1.. {
+            self.gaussian.invert(&mut self.variances);
+            let marginals = Marginals {
+                model,
+                hypers,
+                sites: &sites,
+                means: &self.gaussian.eta,
+                variances: &self.variances,
+            };
+            let totals = marginals.tilt(&mut self.tilted);
+            // Small pulls on many rows add up, so their joint effect on the mean is what counts.
+            model.rows.apply_transposed(&self.tilted.pull, &mut pull);
+            let mut step = pull.clone();
+            self.gaussian.factor.solve(&mut step);
+            let gain = 0.5 * dot(&step, &pull);
+            let movement = if model.family.is_quadratic() { 0.0 } else { gain + 0.25 * totals.strain };
+            if !(movement + totals.ln_mass).is_finite() || totals.farthest > reach {
+                return None;
+            }
+            if movement < tolerance || sweeps == MOST_SWEEPS {
+                let (constant, family_gradient) = marginals.constant_and_gradient();
+                let ln_evidence = self.gaussian.ln_mass(prior) + totals.ln_mass + constant;
+                let state = State {
+                    sites: self.tilted.sites.clone(),
+                    hypers,
+                    mean: self.gaussian.mean.clone(),
+                    eta: self.gaussian.eta.clone(),
+                    variances: self.variances.clone(),
+                };
+                // The next sweep's step in the mean is known already, and worth taking if it is small.
+                let share = f64::from(movement < tolerance);
+                add_scaled(&mut self.gaussian.mean, share, &step);
+                let mut gradient = model.prior.gradient(theta, &self.gaussian.mean, &self.gaussian.matrix);
+                gradient[model.family_hypers.clone()].copy_from_slice(&family_gradient);
+                let is_finite = ln_evidence.is_finite() && gradient.iter().all(|slope| slope.is_finite());
+                return is_finite.then_some(Solution {
+                    ln_evidence: ln_evidence + share * gain,
+                    gradient,
+                    movement,
+                    state,
+                    sweeps,
+                });
+            }
+            if movement > 0.7 * last_movement {
+                damping = f64::max(0.7 * damping, 0.2);
+            }
+            last_movement = movement;
+            // A site may have negative precision, but H must stay definite.
+            let before = sites.clone();
+            sites.approach(&self.tilted.sites, damping);
+            (0..10).find(|_| {
+                let fitted = self.gaussian.fit(prior, &sites).is_ok();
+                sites.approach(&before, if fitted { 0.0 } else { 0.7 });
+                fitted
+            })?;
+        }
+        None
+    }
+}

@@ -1,0 +1,46 @@
+//! Sites: the Gaussian factors exp(νη − ½τη²) that stand in for each row's likelihood.
+
+use rayon::prelude::*;
+
+use crate::family::Hypers;
+use crate::model::{Model, TASK, task_rows};
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Sites {
+    /// τ.
+    pub precision: Vec<f64>,
+    /// ν.
+    pub shift: Vec<f64>,
+}
+
+impl Sites {
+    pub fn zeros(rows: usize) -> Self {
+        Self { precision: vec![0.0; rows], shift: vec![0.0; rows] }
+    }
+
+    /// Each likelihood's second-order expansion about `eta`, made flat where it curves upwards.
+    pub fn expand(&mut self, model: &Model, hypers: Hypers, eta: &[f64]) {
+        let tasks = self.precision.par_chunks_mut(TASK).zip(self.shift.par_chunks_mut(TASK)).enumerate();
+        tasks.for_each(|(task, (precision, shift))| {
+            let rows = task_rows(task, eta.len());
+            model.family.curvatures(
+                model.observations.block(rows.clone()),
+                &eta[rows.clone()],
+                hypers,
+                shift,
+                precision,
+            );
+            for ((precision, shift), eta) in precision.iter_mut().zip(shift).zip(&eta[rows]) {
+                *precision = precision.max(0.0);
+                *shift += *precision * eta;
+            }
+        });
+    }
+
+    /// Goes a `share` of the way to `target`.
+    pub fn approach(&mut self, target: &Self, share: f64) {
+        for (own, target) in [(&mut self.precision, &target.precision), (&mut self.shift, &target.shift)] {
+            own.iter_mut().zip(target).for_each(|(own, target)| *own += share * (target - *own));
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! Each row's tilted density: its Gaussian marginal, with the site replaced by the true likelihood.
+//!
+//! In the standardised u = (η − m)/s that is φ(u)·exp(r(u)), where r = log likelihood − log site is
+//! nearly constant. A short rule centred on the marginal therefore integrates it, and the cavity, which
+//! can be nearly flat, is never formed.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::sites::Sites;
+use crate::family::{Block, Hypers};
+use crate::math::quadrature::normal_rule;
+use crate::math::{Dual, Real, largest, vectorised};
+use crate::model::{Model, TASK, task_rows};
+
+/// The rows that share a rule, few enough for their buffers to stay in the fastest cache.
+const BLOCK: usize = 256;
+
+/// The fitted rows' Gaussian marginals, and the sites that they were made with.
+#[derive(Clone, Copy)]
+pub(super) struct Marginals<'a> {
+    pub model: &'a Model,
+    pub hypers: Hypers,
+    pub sites: &'a Sites,
+    pub means: &'a [f64],
+    pub variances: &'a [f64],
+}
+
+/// What matching each tilted density's mean and variance asks for.
+#[derive(Default)]
+pub(super) struct Tilted {
+    pub sites: Sites,
+    /// The change in each site's slope at the marginal's mean.
+    pub pull: Vec<f64>,
+    pub skewness: Vec<f64>,
+}
+
+/// Totals over the rows.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Totals {
+    /// Σ log E[likelihood kernel ÷ site(η)/site(m)].
+    pub ln_mass: f64,
+    /// A bound on tr (ΣΔH)², the squared change that the new sites' precisions make.
+    pub strain: f64,
+    /// The largest distance from a marginal's mean to its tilted mean, in sds.
+    pub farthest: f64,
+}
+
+impl Totals {
+    fn and(self, other: Self) -> Self {
+        Self {
+            ln_mass: self.ln_mass + other.ln_mass,
+            strain: self.strain + other.strain,
+            farthest: self.farthest.max(other.farthest),
+        }
+    }
+}
+
+impl Tilted {
+    pub fn zeros(rows: usize) -> Self {
+        Self { sites: Sites::zeros(rows), pull: vec![0.0; rows], skewness: vec![0.0; rows] }
+    }
+}
+
+/// One block of rows, and the loop over its rule's nodes.
+struct Integrand<'a> {
+    rows: Block<'a>,
+    means: &'a [f64],
+    smoothness: f64,
+    sds: [f64; BLOCK],
+    /// log site(η) − log site(m) = linear·u − quadratic·u².
+    linear: [f64; BLOCK],
+    quadratic: [f64; BLOCK],
+}
+
+impl<'a> Integrand<'a> {
+    #[inline(always)]
+    fn new(marginals: &Marginals<'a>, rows: Range<usize>) -> Self {
+        let Marginals { model, hypers, sites, means, variances } = *marginals;
+        let (mut sds, mut linear, mut quadratic) = ([0.0; BLOCK], [0.0; BLOCK], [0.0; BLOCK]);
+        let (tau, nu, means) =
+            (&sites.precision[rows.clone()], &sites.shift[rows.clone()], &means[rows.clone()]);
+        let smoothness = model.family.smoothness(hypers);
+        // Over a narrower marginal, the curvature of r would be lost in rounding.
+        let narrowest = if model.family.is_quadratic() { 1e-100 } else { 1e-4 * smoothness };
+        for (i, variance) in variances[rows.clone()].iter().enumerate().take(BLOCK) {
+            sds[i] = variance.max(narrowest * narrowest).sqrt();
+            linear[i] = (nu[i] - tau[i] * means[i]) * sds[i];
+            quadratic[i] = 0.5 * tau[i] * sds[i] * sds[i];
+        }
+        Self { rows: model.observations.block(rows), means, smoothness, sds, linear, quadratic }
+    }
+
+    /// At each node, `kernel(η, values, extra)` evaluates the likelihood and `add(u, weights, extra)`
+    /// receives the weights. They are relative to exp(r) at the first node; that r is returned.
+    #[inline(always)]
+    fn integrate(
+        &self,
+        kernel: impl Fn(&[f64], &mut [f64], &mut [f64]),
+        mut add: impl FnMut(f64, &[f64], &[f64]),
+    ) -> [f64; BLOCK] {
+        let count = self.means.len().min(BLOCK);
+        let [mut eta, mut values, mut extra, mut reference] = [[0.0; BLOCK]; 4];
+        for (k, &(u, ln_weight)) in normal_rule(largest(self.sds) / self.smoothness).iter().enumerate() {
+            (0..count).for_each(|i| eta[i] = self.means[i] + self.sds[i] * u);
+            kernel(&eta[..count], &mut values[..count], &mut extra[..count]);
+            (0..count).for_each(|i| values[i] -= (self.linear[i] - self.quadratic[i] * u) * u);
+            if k == 0 {
+                reference = values;
+            }
+            for i in 0..count {
+                values[i] = Real::exp(values[i] - reference[i] + ln_weight);
+            }
+            add(u, &values[..count], &extra[..count]);
+        }
+        reference
+    }
+}
+
+impl Marginals<'_> {
+    /// Matches the moments of every row.
+    pub fn tilt(&self, tilted: &mut Tilted) -> Totals {
+        let Tilted { sites: Sites { precision, shift }, pull, skewness } = tilted;
+        let outputs = (
+            precision.par_chunks_mut(BLOCK),
+            shift.par_chunks_mut(BLOCK),
+            pull.par_chunks_mut(BLOCK),
+            skewness.par_chunks_mut(BLOCK),
+        );
+        let blocks = outputs.into_par_iter().with_min_len(TASK / BLOCK / 2).enumerate();
+        let totals: Vec<Totals> = blocks
+            .map(|(block, (precision, shift, pull, skewness))| {
+                let rows = block * BLOCK..block * BLOCK + precision.len();
+                vectorised(
+                    #[inline(always)]
+                    || self.tilt_block(rows, [precision, shift, pull, skewness]),
+                )
+            })
+            .collect();
+        totals.into_iter().fold(Totals::default(), Totals::and)
+    }
+
+    #[inline(always)]
+    fn tilt_block(&self, rows: Range<usize>, [precision, shift, pull, skewness]: [&mut [f64]; 4]) -> Totals {
+        let (integrand, count) = (Integrand::new(self, rows.clone()), rows.len().min(BLOCK));
+        let [mut m0, mut m1, mut m2, mut m3] = [[0.0; BLOCK]; 4];
+        let mut ln_mass = integrand.integrate(
+            |eta, values, _| self.model.family.kernels(integrand.rows, eta, self.hypers, values),
+            #[inline(always)]
+            |u, weights, _| {
+                for (i, weight) in weights.iter().enumerate().take(BLOCK) {
+                    m0[i] += weight;
+                    m1[i] += weight * u;
+                    m2[i] += weight * (u * u);
+                    m3[i] += weight * (u * u * u);
+                }
+            },
+        );
+        let (tau, nu) = (&self.sites.precision[rows.clone()][..count], &self.sites.shift[rows][..count]);
+        let (precision, shift, pull, skewness) =
+            (&mut precision[..count], &mut shift[..count], &mut pull[..count], &mut skewness[..count]);
+        let (means, mut strain, mut distance) = (&integrand.means[..count], [0.0; BLOCK], [0.0; BLOCK]);
+        for i in 0..count {
+            let (total, sd) = (m0[i].recip(), integrand.sds[i]);
+            let (mean, square) = (m1[i] * total, m2[i] * total);
+            // A rule that is far off centre sees all the mass at one node; the floor limits the harm.
+            let variance = (square - mean * mean).max(0.05);
+            let (inverse, per_sd) = (variance.recip(), sd.recip());
+            let (leverage, change) = (2.0 * integrand.quadratic[i], inverse - 1.0);
+            ln_mass[i] += Real::ln(m0[i]);
+            skewness[i] =
+                (m3[i] * total - mean * (3.0 * square - 2.0 * mean * mean)) * inverse * inverse.sqrt();
+            pull[i] = mean * inverse * per_sd;
+            precision[i] = tau[i] + change * per_sd * per_sd;
+            shift[i] = nu[i] + pull[i] + change * per_sd * per_sd * means[i];
+            strain[i] = change * change / (leverage.abs() + change.abs() + 1e-12);
+            distance[i] = mean.abs();
+        }
+        Totals { ln_mass: sum(&ln_mass[..count]), strain: sum(&strain), farthest: largest(distance) }
+    }
+
+    /// The likelihood's constant terms, and the derivative of the whole log likelihood in each of the
+    /// family's hyperparameters, averaged over the tilted densities.
+    pub fn constant_and_gradient(&self) -> (f64, Vec<f64>) {
+        let count = self.model.family_hypers.len();
+        let along = |k: usize| {
+            let hypers = std::array::from_fn(|j| Dual { value: self.hypers[j], slope: f64::from(j == k) });
+            let task = |task: usize| {
+                let rows = task_rows(task, self.means.len());
+                let blocks = rows.clone().step_by(BLOCK).map(|first| first..rows.end.min(first + BLOCK));
+                blocks.fold(Dual::constant(0.0), |total: Dual, rows| {
+                    total
+                        + vectorised(
+                            #[inline(always)]
+                            || self.block_slope(rows, hypers, k < count),
+                        )
+                })
+            };
+            let parts: Vec<Dual> = (0..self.means.len().div_ceil(TASK)).into_par_iter().map(task).collect();
+            parts.into_iter().fold(Dual::constant(0.0), |total: Dual, part| total + part)
+        };
+        let totals: Vec<Dual> = (0..count.max(1)).map(along).collect();
+        (totals[0].value, totals[..count].iter().map(|total| total.slope).collect())
+    }
+
+    #[inline(always)]
+    fn block_slope(&self, rows: Range<usize>, hypers: Hypers<Dual>, with_kernel: bool) -> Dual {
+        let (family, count) = (self.model.family, rows.len().min(BLOCK));
+        let [mut values, mut slopes, mut mass, mut moment] = [[0.0; BLOCK]; 4];
+        family.constants(
+            self.model.observations.block(rows.clone()),
+            hypers,
+            &mut values[..count],
+            &mut slopes[..count],
+        );
+        if with_kernel {
+            let integrand = Integrand::new(self, rows);
+            integrand.integrate(
+                |eta, values, slopes| family.hyper_slopes(integrand.rows, eta, hypers, values, slopes),
+                #[inline(always)]
+                |_, weights, slopes| {
+                    for (i, (weight, slope)) in weights.iter().zip(slopes).enumerate().take(BLOCK) {
+                        mass[i] += weight;
+                        // A node with no weight may have no finite slope.
+                        moment[i] += f64::select(*weight > 1e-300, weight * slope, 0.0);
+                    }
+                },
+            );
+            (0..count).for_each(|i| slopes[i] += moment[i] / mass[i]);
+        }
+        Dual { value: sum(&values), slope: sum(&slopes) }
+    }
+}
+
+#[inline(always)]
+fn sum(values: &[f64]) -> f64 {
+    crate::math::dot(values, &[1.0; BLOCK])
+}

@@ -1,0 +1,109 @@
+//! Weighted quasi-random points that stand for the surrogate's distribution.
+
+use faer::Mat;
+use rayon::prelude::*;
+
+use super::surrogate::{Frame, Surrogate, Values};
+use crate::math::{Real, add_scaled, dot, normalise, vectorised};
+
+/// The points of one task.
+const CHUNK: usize = 512;
+
+/// Scrambled Sobol points with independent logistic coordinates, whose tails are wider than a Gaussian's.
+pub(super) struct Proposal {
+    /// By coordinate.
+    pub u: Vec<Vec<f64>>,
+    ln_density: Vec<f64>,
+}
+
+impl Proposal {
+    pub fn new(size: usize, count: usize) -> Self {
+        // A wide proposal costs efficiency in each coordinate, so only a few can afford one.
+        let scale = 0.6 * (1.0 + 1.2 / size as f64);
+        let (mut u, mut ln_density) = (vec![vec![0.0; count]; size], vec![0.0; count]);
+        for (set, columns) in u.chunks_mut(4).enumerate() {
+            for i in 0..count {
+                let uniform = sobol_burley::sample_4d(i as u32, set as u32, 0);
+                columns
+                    .iter_mut()
+                    .zip(uniform)
+                    .for_each(|(column, p)| column[i] = f64::from(p) + 0.25 * f64::from(f32::EPSILON));
+            }
+        }
+        vectorised(
+            #[inline(always)]
+            || {
+                for column in &mut u {
+                    for (u, ln_density) in column.iter_mut().zip(&mut ln_density) {
+                        let (below, above) = (Real::ln(*u), Real::ln(1.0 - *u));
+                        (*u, *ln_density) =
+                            (scale * (below - above), *ln_density + below + above - Real::ln(scale));
+                    }
+                }
+            },
+        );
+        Self { u, ln_density }
+    }
+}
+
+/// A distribution of z.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Cloud {
+    /// By coordinate.
+    pub z: Vec<Vec<f64>>,
+    /// They sum to one.
+    pub weights: Vec<f64>,
+    /// The log of the density's integral.
+    pub ln_mass: f64,
+}
+
+impl Cloud {
+    /// Weighs the proposal by the surrogate, which is also returned at each point. It is not believed
+    /// above `ceiling`, or far from every knot.
+    pub(super) fn new(surrogate: &Surrogate, proposal: &Proposal, ceiling: f64) -> (Self, Values) {
+        let (Frame { centre, root, ln_volume, .. }, count) = (&surrogate.frame, proposal.ln_density.len());
+        let chunk = |first: usize| {
+            surrogate.at(&proposal.u.iter().map(|u| &u[first..count.min(first + CHUNK)]).collect::<Vec<_>>())
+        };
+        let chunks: Vec<Values> =
+            (0..count).into_par_iter().step_by(CHUNK).with_min_len(4).map(chunk).collect();
+        let gap: Vec<f64> = chunks.iter().flat_map(|chunk| &chunk.gap).copied().collect();
+        let trusted = 2.5 + (centre.len() as f64).sqrt();
+        let doubt = |(value, gap): (&f64, &f64)| value.min(ceiling) - (gap.sqrt() - trusted).max(0.0).powi(2);
+        let ln_density: Vec<f64> =
+            chunks.iter().flat_map(|chunk| &chunk.ln_density).zip(&gap).map(doubt).collect();
+
+        let mut weights: Vec<f64> =
+            ln_density.iter().zip(&proposal.ln_density).map(|(target, own)| target - own).collect();
+        let ln_mass = normalise(&mut weights) + ln_volume - (count as f64).ln();
+        let coordinate = |i: usize| {
+            let mut z = vec![centre[i]; count];
+            proposal.u.iter().enumerate().for_each(|(j, u)| add_scaled(&mut z, root[(i, j)], u));
+            z
+        };
+        (
+            Self { z: (0..centre.len()).map(coordinate).collect(), weights, ln_mass },
+            Values { ln_density, gap },
+        )
+    }
+
+    pub fn point(&self, index: usize) -> Vec<f64> {
+        self.z.iter().map(|z| z[index]).collect()
+    }
+
+    /// The mean and the covariance.
+    pub fn moments(&self) -> (Vec<f64>, Mat<f64>) {
+        let mean: Vec<f64> = self.z.iter().map(|z| dot(z, &self.weights)).collect();
+        let deviations = |(z, mean): (&Vec<f64>, &f64)| {
+            z.iter().zip(&self.weights).map(|(z, weight)| (z - mean) * weight.sqrt()).collect()
+        };
+        let deviations: Vec<Vec<f64>> = self.z.iter().zip(&mean).map(deviations).collect();
+        let covariance = Mat::from_fn(mean.len(), mean.len(), |i, j| dot(&deviations[i], &deviations[j]));
+        (mean, covariance)
+    }
+
+    /// The effective number of points.
+    pub fn effective_size(&self) -> f64 {
+        dot(&self.weights, &self.weights).recip()
+    }
+}

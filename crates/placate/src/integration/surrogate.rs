@@ -1,0 +1,174 @@
+//! An interpolant of the log density, through its values and gradients.
+//!
+//! It is a Gaussian's log density plus a cubic polyharmonic spline. The spline needs no length scale
+//! and grows only linearly away from the points, so the sum is always a proper density. Its kernel has
+//! a radial part and a part for each coordinate alone: most departures from a Gaussian, such as skew and
+//! long tails, belong to one parameter, and every point's gradient informs all of those parts.
+
+use faer::Mat;
+
+use crate::math::dense::{map_eigenvalues, solve, times};
+use crate::math::{dot, vectorised};
+
+/// The weight of the kernel's radial part beside each coordinate's.
+const RADIAL: f64 = 0.3;
+/// Allows for noise in the values and gradients, and keeps close points from making the system singular.
+const NUGGET: f64 = 1e-4;
+
+/// Coordinates u in which a Gaussian is standard: z = centre + root·u.
+#[derive(Debug, Clone)]
+pub(super) struct Frame {
+    pub centre: Vec<f64>,
+    pub root: Mat<f64>,
+    inverse_root: Mat<f64>,
+    pub ln_volume: f64,
+    /// The unit vectors along which each coordinate of z changes.
+    axes: Vec<Vec<f64>>,
+}
+
+impl Frame {
+    /// From a Gaussian's covariance if `power` is ½, or its precision if that is −½.
+    pub fn new(centre: Vec<f64>, matrix: &Mat<f64>, power: f64) -> Self {
+        let mut ln_volume = 0.0;
+        let root = map_eigenvalues(matrix, |value| {
+            ln_volume += power * value.max(1e-30).ln();
+            value.max(1e-30).powf(power)
+        });
+        let axis = |row: faer::RowRef<'_, f64>| row.iter().map(|value| value / row.norm_l2()).collect();
+        let axes = root.row_iter().map(axis).collect();
+        Self { centre, inverse_root: map_eigenvalues(&root, f64::recip), root, ln_volume, axes }
+    }
+
+    pub fn to_u(&self, z: &[f64]) -> Vec<f64> {
+        times(&self.inverse_root, &super::moved(z, -1.0, &self.centre))
+    }
+
+    pub fn to_z(&self, u: &[f64]) -> Vec<f64> {
+        super::moved(&self.centre, 1.0, &times(&self.root, u))
+    }
+
+    /// A curvature in u as one in z.
+    pub fn curvature_in_z(&self, curvature: &Mat<f64>) -> Mat<f64> {
+        &self.inverse_root * curvature * &self.inverse_root
+    }
+}
+
+/// A known value and gradient, in z.
+#[derive(Debug, Clone)]
+pub(super) struct Knot {
+    pub z: Vec<f64>,
+    pub value: f64,
+    pub gradient: Vec<f64>,
+}
+
+pub(super) struct Surrogate {
+    pub frame: Frame,
+    /// The knots, in u.
+    pub knots: Vec<Vec<f64>>,
+    /// For each knot the weights of its kernel and of that kernel's derivatives; last, a linear function.
+    coefficients: Vec<f64>,
+}
+
+/// The surrogate at many points.
+pub(super) struct Values {
+    pub ln_density: Vec<f64>,
+    /// The squared distance in u to the nearest knot.
+    pub gap: Vec<f64>,
+}
+
+impl Surrogate {
+    pub fn new(frame: Frame, knots: &[Knot]) -> Self {
+        let (size, block) = (frame.centre.len(), frame.centre.len() + 1);
+        let us: Vec<Vec<f64>> = knots.iter().map(|knot| frame.to_u(&knot.z)).collect();
+        let tail = knots.len() * block;
+        let (mut system, mut known) = (Mat::zeros(tail + block, tail + block), vec![0.0; tail + block]);
+        for (a, (u, knot)) in us.iter().zip(knots).enumerate() {
+            let at = a * block;
+            known[at] = knot.value + 0.5 * dot(u, u);
+            known[at + 1..at + block].copy_from_slice(&super::moved(
+                &times(&frame.root, &knot.gradient),
+                1.0,
+                u,
+            ));
+            for (b, other) in us[..a].iter().enumerate() {
+                add_kernel(&frame, &super::moved(u, -1.0, other), |i, j, value| {
+                    system[(at + i, b * block + j)] += value
+                });
+            }
+            for i in 0..block {
+                system[(at + i, at + i)] = NUGGET;
+                system[(tail + i, at + i)] = 1.0;
+            }
+            (0..size).for_each(|i| system[(tail + 1 + i, at)] = u[i]);
+        }
+        let system = Mat::from_fn(tail + block, tail + block, |i, j| system[(i.max(j), i.min(j))]);
+        Self { frame, knots: us, coefficients: solve(&system, &known) }
+    }
+
+    /// The surrogate at points whose coordinates in u are given by column.
+    pub fn at(&self, u: &[&[f64]]) -> Values {
+        vectorised(
+            #[inline(always)]
+            || self.evaluate(u),
+        )
+    }
+
+    #[inline(always)]
+    fn evaluate(&self, u: &[&[f64]]) -> Values {
+        let (count, block) = (u[0].len(), u.len() + 1);
+        let tail = &self.coefficients[self.knots.len() * block..];
+        let (mut total, mut gap) = (vec![tail[0]; count], vec![f64::INFINITY; count]);
+        let mut along = vec![vec![0.0; count]; u.len()];
+        for (j, u) in u.iter().enumerate() {
+            total.iter_mut().zip(*u).for_each(|(total, u)| *total += (tail[1 + j] - 0.5 * u) * u);
+            along
+                .iter_mut()
+                .zip(&self.frame.axes)
+                .for_each(|(along, axis)| crate::math::add_scaled(along, axis[j], u));
+        }
+        let (mut square, mut lean) = (vec![0.0; count], vec![0.0; count]);
+        for (knot, weights) in self.knots.iter().zip(self.coefficients.chunks_exact(block)) {
+            let (alpha, beta) = (weights[0], &weights[1..]);
+            square.fill(0.0);
+            lean.fill(0.0);
+            for j in 0..u.len() {
+                let (axis, own, slope) = (&self.frame.axes[j], knot[j], 3.0 * beta[j]);
+                let (own_along, slope_along) = (dot(axis, knot), 3.0 * dot(axis, beta));
+                let (u, along, total) = (&u[j][..count], &along[j][..count], &mut total[..count]);
+                let (square, lean) = (&mut square[..count], &mut lean[..count]);
+                for i in 0..count {
+                    let (delta, t) = (u[i] - own, along[i] - own_along);
+                    square[i] += delta * delta;
+                    lean[i] += slope * delta;
+                    total[i] += t.abs() * t * (alpha * t - slope_along);
+                }
+            }
+            for ((total, gap), (&square, lean)) in
+                total.iter_mut().zip(&mut gap).zip(square.iter().zip(&lean))
+            {
+                *total += RADIAL * square.sqrt() * (alpha * square - lean);
+                *gap = if square < *gap { square } else { *gap };
+            }
+        }
+        Values { ln_density: total, gap }
+    }
+}
+
+/// Adds the kernel between two knots `delta` apart, for the value (index 0) and each derivative of both.
+fn add_kernel(frame: &Frame, delta: &[f64], mut add: impl FnMut(usize, usize, f64)) {
+    let r = dot(delta, delta).sqrt().max(1e-12);
+    let along: Vec<f64> = frame.axes.iter().map(|axis| dot(axis, delta)).collect();
+    let over_axes = |term: &dyn Fn(f64, &[f64]) -> f64| {
+        along.iter().zip(&frame.axes).map(|(&t, axis)| term(t, axis)).sum::<f64>()
+    };
+    add(0, 0, RADIAL * r.powi(3) + over_axes(&|t, _| t.abs().powi(3)));
+    for i in 0..delta.len() {
+        let slope = 3.0 * (RADIAL * r * delta[i] + over_axes(&|t, axis| t.abs() * t * axis[i]));
+        add(1 + i, 0, slope);
+        add(0, 1 + i, -slope);
+        for j in 0..delta.len() {
+            let radial = 3.0 * RADIAL * (delta[i] * delta[j] / r + if i == j { r } else { 0.0 });
+            add(1 + i, 1 + j, -radial - 6.0 * over_axes(&|t, axis| t.abs() * axis[i] * axis[j]));
+        }
+    }
+}

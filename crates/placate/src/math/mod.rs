@@ -1,0 +1,62 @@
+//! Numerical building blocks that know nothing of models.
+
+pub mod dense;
+mod dual;
+mod elementary;
+pub mod quadrature;
+mod real;
+mod rows;
+
+pub use dual::Dual;
+pub use real::{Real, normal_cdf_and_pdf};
+pub use rows::Rows;
+
+/// Runs `work` compiled for the widest vector instructions that this processor has. Only code that
+/// is inlined into `work` benefits, so mark the closure `#[inline(always)]`.
+#[inline(always)]
+pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(work)
+}
+
+/// Σ aᵢbᵢ, over eight running sums so that it vectorises.
+#[inline(always)]
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b[..a.len()].as_chunks::<8>());
+    let mut total = a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum();
+    if !a.is_empty() {
+        let mut sums = [0.0; 8];
+        a.iter().zip(b).for_each(|(a, b)| (0..8).for_each(|k| sums[k] += a[k] * b[k]));
+        total += sums.iter().sum::<f64>();
+    }
+    total
+}
+
+/// y ← y + a·x.
+#[inline(always)]
+pub fn add_scaled(y: &mut [f64], a: f64, x: &[f64]) {
+    y.iter_mut().zip(x).for_each(|(y, x)| *y += a * x);
+}
+
+/// The mean, and the root mean square about it.
+pub fn mean_and_sd(values: impl Iterator<Item = f64> + Clone) -> (f64, f64) {
+    let (sum, count) = values.clone().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    let mean = sum / count;
+    (mean, (values.map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt())
+}
+
+/// The largest value, ignoring NaN; −∞ if there is none.
+pub fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
+    values.into_iter().fold(f64::NEG_INFINITY, f64::max)
+}
+
+/// Turns log weights into weights that sum to one, and returns the log of their former sum.
+pub fn normalise(weights: &mut [f64]) -> f64 {
+    let top = largest(weights.iter().copied());
+    vectorised(
+        #[inline(always)]
+        || weights.iter_mut().for_each(|weight| *weight = Real::exp(*weight - top)),
+    );
+    let total: f64 = weights.iter().sum();
+    weights.iter_mut().for_each(|weight| *weight /= total);
+    top + total.ln()
+}

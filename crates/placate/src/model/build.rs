@@ -1,0 +1,195 @@
+//! From a specification and data to a model.
+
+use placate_sparse::{Analysis, Pattern};
+
+use super::design::shared_pairs;
+use super::fixed::Fixed;
+use super::latent::Placed;
+use super::response::Response;
+use super::statements::Statements;
+use super::{Design, Hyperpriors, LatentPrior, Model};
+use crate::data::{Graphs, Table};
+use crate::family::{self, Family, Observations};
+use crate::formula::Formula;
+use crate::hyper::Unit;
+use crate::math::{Rows, add_scaled, mean_and_sd};
+use crate::term::{self, Inputs};
+use crate::{Error, Result};
+
+/// The most hyperparameters that are not fixed.
+const MOST_HYPERPARAMETERS: usize = 30;
+
+/// A model in words.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Specification {
+    /// Such as `cases ~ age + offset(log(expected)) + bym2(area, graph='map.gal')`.
+    pub formula: String,
+    /// One of [`families`](crate::families).
+    pub family: String,
+    /// The link, if not the family's usual one.
+    pub link: Option<String>,
+    /// Statements such as `P(area.sd > 1) = 0.01`. Parameters without one get their defaults.
+    pub priors: Vec<String>,
+    /// Whether to leave out rows in which a predictor is missing, and not refuse them.
+    pub drop_missing: bool,
+}
+
+impl Specification {
+    /// A model with default priors.
+    pub fn new(formula: impl Into<String>, family: impl Into<String>) -> Self {
+        Self { formula: formula.into(), family: family.into(), ..Self::default() }
+    }
+
+    /// Adds a prior statement.
+    pub fn prior(mut self, statement: impl Into<String>) -> Self {
+        self.priors.push(statement.into());
+        self
+    }
+
+    /// Joins the specification to its data, and analyses the sparse structure.
+    ///
+    /// # Errors
+    /// If the formula, family or a prior is not valid, or does not suit the data.
+    pub fn build(&self, table: &Table, graphs: &dyn Graphs) -> Result<Model> {
+        let formula = Formula::parse(&self.formula)?;
+        let (family_name, link, family) = family::find(&self.family, self.link.as_deref())?;
+        let mut statements = Statements::parse(&self.priors)?;
+        let response = Response::new(&formula, family_name, family)?;
+        let usable = response.usable(table, self.drop_missing)?;
+        let (observations, table) = (response.observations(&usable)?, &*usable.table);
+        let mut offsets = vec![0.0; table.rows()];
+        for offset in &formula.offsets {
+            add_scaled(&mut offsets, 1.0, &formula.evaluate(offset, table)?);
+        }
+        let (centre, unit) = typical_predictor(family, &observations, &offsets)
+            .map_err(|error| error.at(&formula.text, formula.response.span.clone()))?;
+
+        let inputs = Inputs { formula: &formula, table, fitted: usable.fitted, graphs, unit };
+        let fixed = Fixed::new(&inputs, centre, &mut statements)?;
+        let mut notes = Vec::from_iter(
+            (usable.dropped > 0).then(|| format!("rows left out for a missing value: {}", usable.dropped)),
+        );
+        notes.extend(constant_response(&observations).into_iter().chain(fixed.notes));
+
+        let (mut hypers, mut size) = (Hyperpriors::default(), fixed.field.size);
+        let mut fields = vec![Placed { field: fixed.field, first: 0, hypers: 0..0 }];
+        let (mut designs, mut summaries, mut terms) =
+            (vec![(0, fixed.sparse)], fixed.coefficients, Vec::new());
+        for (name, term) in term::build_all(&inputs)? {
+            let first = size;
+            size += term.field.size;
+            fields.push(Placed {
+                field: term.field,
+                first,
+                hypers: hypers.add(&name, &term.hypers, &mut statements)?,
+            });
+            designs.push((first, term.design));
+            term.effects.iter().for_each(|effect| summaries.push(shifted(effect, first)));
+            notes.extend(term.notes.iter().map(|note| format!("{name}: {note}")));
+            terms.push((name, term.levels));
+        }
+        let family_hypers = hypers.add("family", &family.hypers(unit), &mut statements)?;
+        statements.finish()?;
+        check_size(size, hypers.free().count())?;
+
+        let row =
+            |row: usize| designs.iter().flat_map(move |(first, design)| shifted(design.row(row), *first));
+        let sparse: Rows = (0..table.rows()).map(row).collect();
+        drop(designs);
+        let width = fixed.dense.len();
+        let with_dense = (0..size).flat_map(|node| (0..width.min(node)).map(move |dense| (dense, node)));
+        let pairs = with_dense
+            .chain(fields.iter().flat_map(Placed::pairs))
+            .chain(shared_pairs(&sparse))
+            .chain(shared_pairs(&summaries));
+        let pattern = Pattern::from_pairs(size, pairs);
+        let constraints: Vec<_> = fields.iter().flat_map(Placed::constraints).collect();
+        let (analysis, rows) = rayon::join(
+            || Analysis::new(&pattern, &constraints, width),
+            || Design::new(&fixed.dense, sparse, &pattern),
+        );
+        let analysis = analysis.map_err(|_| {
+            Error::input("the model is too large: its sparse factor would have more than 2 billion entries")
+                .help("crossed terms with many levels each cost the most; merge levels or drop a term")
+        })?;
+
+        offsets.resize(rows.len() + summaries.len(), 0.0);
+        let mut model = Model {
+            specification: Self { link: Some(link.to_owned()), ..self.clone() },
+            family,
+            family_hypers,
+            observations,
+            unit,
+            rows,
+            summaries: Design::new(&[], summaries, &pattern),
+            offsets,
+            prior: LatentPrior::new(fields, &pattern),
+            hypers,
+            pattern,
+            analysis,
+            row_numbers: table.row_numbers().to_vec(),
+            coefficients: fixed.priors,
+            coefficient_sds: fixed.prior_sds,
+            terms,
+            notes,
+        };
+        // Measuring x from its prior mean lets inference take that mean to be zero.
+        let (mut mean, mut offsets) = (fixed.mean, model.offsets.clone());
+        mean.resize(size, 0.0);
+        model.evaluate(&mean, &mut offsets);
+        model.offsets = offsets;
+        Ok(model)
+    }
+}
+
+fn shifted(row: impl Iterator<Item = (usize, f64)>, first: usize) -> impl Iterator<Item = (usize, f64)> {
+    row.map(move |(node, weight)| (first + node, weight))
+}
+
+/// The centre and the unit of the linear predictor without its offset, judged from each row alone.
+fn typical_predictor(
+    family: &dyn Family,
+    observations: &Observations,
+    offsets: &[f64],
+) -> Result<(f64, Unit)> {
+    let rough =
+        observations.all().iter().zip(offsets).map(|((datum, _), offset)| family.rough_eta(datum) - offset);
+    let (centre, sd) = mean_and_sd(rough.collect::<Vec<_>>().into_iter());
+    match family.has_units() {
+        false => Ok((centre, Unit::Link)),
+        true if sd <= 1e-14 * centre.abs() => {
+            Err(Error::input("the response is the same in every row, so it has no noise to estimate")
+                .help("check that the formula names the right column"))
+        }
+        true if !(1e-50..1e50).contains(&sd) => {
+            Err(Error::input(format!("the response's sd, {sd:e}, is outside 1e-50 to 1e50"))
+                .help("look for a mistyped value, or change its units"))
+        }
+        true => Ok((centre, Unit::Response(sd))),
+    }
+}
+
+fn constant_response(observations: &Observations) -> Option<String> {
+    let all = |test: fn(family::Datum) -> bool| observations.all().iter().all(|(datum, _)| test(datum));
+    let (which, side) = if all(|datum| datum.y == 0.0) {
+        ("response is 0", "above")
+    } else {
+        ("trial is a success", "below")
+    };
+    (side == "above" || all(|datum| datum.y == datum.companion)).then(|| {
+        format!("every {which}, so the data bound the rate only from {side} and the priors decide the rest")
+    })
+}
+
+fn check_size(nodes: usize, hyperparameters: usize) -> Result<()> {
+    if nodes == 0 {
+        Err(Error::input("the formula has no effect to estimate").help("keep the intercept, or add a term"))
+    } else if hyperparameters > MOST_HYPERPARAMETERS {
+        Err(Error::input(format!(
+            "the model has {hyperparameters} hyperparameters, and the limit is {MOST_HYPERPARAMETERS}"
+        ))
+        .help("drop a term, or fix a value with a prior such as `g.sd = 0.3`"))
+    } else {
+        Ok(())
+    }
+}

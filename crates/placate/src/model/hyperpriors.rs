@@ -1,0 +1,110 @@
+//! The hyperparameters θ, and the coordinates z in which their prior is standard normal.
+//!
+//! A PC prior keeps mass at its base model, where the likelihood is flat. On a log scale that is a long
+//! exponential tail, and a two-sided prior has a kink. In z the tail is Gaussian and the kink is gone,
+//! so inference works in z throughout.
+
+use placate_priors::{Kind, Prior};
+
+use super::statements::{PriorDescription, Statements, convert};
+use crate::Result;
+use crate::hyper::Hyper;
+
+/// A hyperparameter with its prior.
+pub(crate) struct Hyperparameter {
+    pub description: PriorDescription,
+    pub prior: Prior,
+    /// The range in which the model can be computed. The likelihood is flat at both ends.
+    range: (f64, f64),
+    support: (f64, f64),
+    start: f64,
+}
+
+impl Hyperparameter {
+    /// θ and dθ/dz.
+    pub fn at(&self, z: f64) -> (f64, f64) {
+        let (value, slope) = self.prior.from_normal(z);
+        let held = value.clamp(self.range.0, self.range.1);
+        (held, if held == value { slope } else { 0.0 })
+    }
+
+    /// θ on a log or logit scale, on which a step of 1 is a large change.
+    pub fn unbounded(&self, z: f64) -> f64 {
+        let (value, (low, high)) = (self.at(z).0, self.support);
+        (value - low).ln() - if high.is_finite() { (high - value).ln() } else { 0.0 }
+    }
+
+    /// The z at which the search begins.
+    pub fn start(&self) -> f64 {
+        Some(self.prior.to_normal(self.start))
+            .filter(|z| z.is_finite())
+            .map_or(0.0, |z| z.clamp(-100.0, 100.0))
+    }
+}
+
+/// All of a model's hyperparameters: its terms' and then its family's.
+#[derive(Default)]
+pub(crate) struct Hyperpriors {
+    pub all: Vec<Hyperparameter>,
+}
+
+impl Hyperpriors {
+    /// Adds the hyperparameters of the term or family `owner`, and returns their positions.
+    pub(super) fn add(
+        &mut self,
+        owner: &str,
+        hypers: &[Hyper],
+        statements: &mut Statements,
+    ) -> Result<std::ops::Range<usize>> {
+        let first = self.all.len();
+        for hyper in hypers {
+            let name = format!("{owner}.{}", hyper.name);
+            let (spellings, range) = match hyper.kind {
+                Kind::Sd => {
+                    let stem = name.trim_end_matches("sd");
+                    (
+                        vec![format!("{stem}precision"), format!("{stem}variance")],
+                        (1e-30 * hyper.scale, 1e30 * hyper.scale),
+                    )
+                }
+                Kind::Correlation => (Vec::new(), (-1.0 + 1e-8, 1.0 - 1e-8)),
+                Kind::Mixing(_) => (Vec::new(), (1e-12, 1.0 - 1e-12)),
+                Kind::Precision | Kind::Overdispersion => (Vec::new(), (1e-14, 1e14)),
+            };
+            let stated = statements.claim(&name, &spellings)?;
+            let statement =
+                stated.clone().unwrap_or_else(|| hyper.kind.default_statement(&name, hyper.scale));
+            let prior =
+                Prior::new(&statement, &hyper.kind).map_err(|error| convert(error, statement.text()))?;
+            let description =
+                PriorDescription { parameter: name, words: prior.words(), stated: stated.is_some() };
+            self.all.push(Hyperparameter {
+                description,
+                prior,
+                range,
+                support: hyper.kind.support(),
+                start: hyper.start,
+            });
+        }
+        Ok(first..self.all.len())
+    }
+
+    /// Those that are not fixed, one for each coordinate of z.
+    pub fn free(&self) -> impl Iterator<Item = &Hyperparameter> {
+        self.all.iter().filter(|hyper| hyper.prior.fixed().is_none())
+    }
+
+    /// θ, with the fixed values in their places.
+    pub fn values(&self, z: &[f64]) -> Vec<f64> {
+        let mut z = z.iter();
+        let mut value =
+            |hyper: &Hyperparameter| hyper.prior.fixed().or_else(|| z.next().map(|&z| hyper.at(z).0));
+        self.all.iter().filter_map(&mut value).collect()
+    }
+
+    /// Turns a gradient in θ into one in z.
+    pub fn pull_back(&self, z: &[f64], gradient: &[f64]) -> Vec<f64> {
+        let free = self.all.iter().zip(gradient).filter(|(hyper, _)| hyper.prior.fixed().is_none());
+        free.zip(z).map(|((hyper, slope), &z)| slope * hyper.at(z).1).collect()
+    }
+}

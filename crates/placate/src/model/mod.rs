@@ -1,0 +1,127 @@
+//! A formula, data and priors, compiled to y | η, η = Ax + offset, x | θ ~ N(0, Q(θ)⁻¹).
+
+mod build;
+mod design;
+mod fixed;
+mod hyperpriors;
+mod latent;
+mod response;
+mod statements;
+
+use std::ops::Range;
+
+use placate_sparse::{Analysis, Pattern};
+
+pub use build::Specification;
+pub(crate) use design::{Design, TASK, task_rows};
+pub(crate) use hyperpriors::Hyperpriors;
+pub(crate) use latent::{LatentPrior, Precision};
+pub use statements::PriorDescription;
+
+use crate::family::{Family, Hypers, Observations};
+use crate::hyper::Unit;
+
+/// A latent Gaussian model that is ready to fit. [`Specification::build`] makes one.
+///
+/// Its *targets*, the linear combinations whose marginals are reported, are in this order: the fitted
+/// rows, the predicted rows, the coefficients, and each term's effects.
+pub struct Model {
+    pub(crate) specification: Specification,
+    pub(crate) family: &'static dyn Family,
+    pub(crate) family_hypers: Range<usize>,
+    pub(crate) observations: Observations,
+    pub(crate) unit: Unit,
+    /// The rows of the data, the fitted ones first.
+    pub(crate) rows: Design,
+    /// The coefficients and the effects.
+    pub(crate) summaries: Design,
+    /// Each target's value where x = 0: its offset, and its part of the fixed effects' prior mean.
+    pub(crate) offsets: Vec<f64>,
+    pub(crate) prior: LatentPrior,
+    pub(crate) hypers: Hyperpriors,
+    /// The pattern of H = Q + AᵀWA, with every pair of nodes that a target combines.
+    pub(crate) pattern: Pattern,
+    pub(crate) analysis: Analysis,
+    pub(crate) row_numbers: Vec<usize>,
+    pub(crate) coefficients: Vec<PriorDescription>,
+    /// Roughly, each coefficient's prior sd.
+    pub(crate) coefficient_sds: Vec<f64>,
+    /// Each term's name and levels.
+    pub(crate) terms: Vec<(String, Vec<String>)>,
+    pub(crate) notes: Vec<String>,
+}
+
+/// How large a [`Model`] is.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Size {
+    /// Rows with a response.
+    pub fitted: usize,
+    /// Rows without one.
+    pub predicted: usize,
+    /// Fixed effects.
+    pub coefficients: usize,
+    /// Fixed effects and latent nodes.
+    pub latent: usize,
+    /// Hyperparameters that are not fixed.
+    pub hyperparameters: usize,
+    /// Entries of the sparse factor, on which memory and time depend.
+    pub factor: usize,
+}
+
+impl Model {
+    /// What the model was built from, with its link filled in.
+    pub fn specification(&self) -> &Specification {
+        &self.specification
+    }
+
+    /// How large the model is.
+    pub fn size(&self) -> Size {
+        Size {
+            fitted: self.fitted(),
+            predicted: self.rows.len() - self.fitted(),
+            coefficients: self.coefficients.len(),
+            latent: self.pattern.size(),
+            hyperparameters: self.hypers.free().count(),
+            factor: self.analysis.factor_count(),
+        }
+    }
+
+    /// Every parameter's prior.
+    pub fn priors(&self) -> impl Iterator<Item = &PriorDescription> {
+        self.coefficients.iter().chain(self.hypers.all.iter().map(|hyper| &hyper.description))
+    }
+
+    /// What the user should know of how the data and formula were read: islands, gaps, collinear columns.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    pub(crate) fn fitted(&self) -> usize {
+        self.observations.len()
+    }
+
+    pub(crate) fn targets(&self) -> usize {
+        self.offsets.len()
+    }
+
+    /// A target's entries, as (node, weight).
+    pub(crate) fn target(&self, target: usize) -> impl Iterator<Item = (usize, f64)> + '_ {
+        match target.checked_sub(self.rows.len()) {
+            Some(summary) => self.summaries.row(summary),
+            None => self.rows.row(target),
+        }
+    }
+
+    /// The value of each target at x, for as many as `out` holds.
+    pub(crate) fn evaluate(&self, x: &[f64], out: &mut [f64]) {
+        let (rows, summaries) = out.split_at_mut(out.len().min(self.rows.len()));
+        self.rows.apply(x, 0, rows);
+        self.summaries.apply(x, 0, summaries);
+        out.iter_mut().zip(&self.offsets).for_each(|(value, offset)| *value += offset);
+    }
+
+    /// The family's part of θ.
+    pub(crate) fn family_values(&self, theta: &[f64]) -> Hypers {
+        std::array::from_fn(|k| theta[self.family_hypers.clone()].get(k).copied().unwrap_or(0.0))
+    }
+}

@@ -1,0 +1,113 @@
+//! What a term is built from: its call in the formula, checked against the data.
+
+use std::sync::Arc;
+
+use crate::data::{Graph, Graphs, Levels, Table};
+use crate::formula::{Call, Expr, Formula, LatentTerm, Setting, Value};
+use crate::hyper::Unit;
+use crate::{Error, Result, closest};
+
+/// What all of a model's terms share.
+pub(crate) struct Inputs<'a> {
+    pub formula: &'a Formula,
+    /// The data, with no predictor missing.
+    pub table: &'a Table,
+    /// How many rows have a response. They come first, and they alone may shape a term.
+    pub fitted: usize,
+    pub graphs: &'a dyn Graphs,
+    pub unit: Unit,
+}
+
+/// One call.
+pub(super) struct Arguments<'a> {
+    pub inputs: &'a Inputs<'a>,
+    pub call: &'a Call,
+}
+
+impl<'a> Arguments<'a> {
+    pub fn new(inputs: &'a Inputs<'a>, call: &'a Call, options: &[&str]) -> Result<Self> {
+        let known = || options.iter().copied().chain(["name"]);
+        match call.options.iter().find(|setting| !known().any(|key| key == setting.key)) {
+            Some(setting) => Err(Error::input(format!("`{}` has no option `{}`", call.name, setting.key))
+                .help(closest(&setting.key, known()))
+                .at(&inputs.formula.text, setting.span.clone())),
+            None => Ok(Self { inputs, call }),
+        }
+    }
+
+    /// The arguments without a key, of which there must be `N`.
+    pub fn columns<const N: usize>(&self) -> Result<&'a [Expr; N]> {
+        self.call.arguments[..].try_into().map_err(|_| {
+            let (name, count) = (&self.call.name, self.call.arguments.len());
+            Error::input(format!(
+                "`{name}` takes {N} column{}, but has {count}",
+                if N == 1 { "" } else { "s" }
+            ))
+            .help("write any other argument with its key, as in `step=1` or `graph='map.gal'`")
+        })
+    }
+
+    pub fn numbers(&self, column: &Expr) -> Result<Vec<f64>> {
+        self.inputs.formula.evaluate(column, self.inputs.table)
+    }
+
+    pub fn levels(&self, column: &Expr) -> Result<(Vec<String>, Vec<u32>)> {
+        let name = column.as_column().ok_or_else(|| {
+            Error::input(format!("`{}` needs a column of ids, not a calculation", self.call.name))
+                .help("put the ids in a column of the data")
+                .at(&self.inputs.formula.text, column.span())
+        })?;
+        let Levels { labels, codes } = self.inputs.table.column(name)?.levels();
+        Ok((labels, codes.into_iter().flatten().collect()))
+    }
+
+    /// A cell's place, for a message.
+    pub fn place(&self, column: &Expr, row: usize) -> String {
+        format!("column `{}`, row {}", column.text(), self.inputs.table.row_numbers()[row])
+    }
+
+    pub fn flag(&self, key: &str) -> Result<Option<bool>> {
+        self.option(
+            key,
+            "true or false",
+            |value| if let Value::Flag(flag) = value { Some(*flag) } else { None },
+        )
+    }
+
+    pub fn positive(&self, key: &str) -> Result<Option<f64>> {
+        self.option(key, "a positive number", |value| match *value {
+            Value::Number(number) if number > 0.0 => Some(number),
+            _ => None,
+        })
+    }
+
+    pub fn text(&self, key: &str) -> Result<Option<String>> {
+        self.option(key, "text in quotes", |value| match value {
+            Value::Text(text) if !text.is_empty() => Some(text.clone()),
+            _ => None,
+        })
+    }
+
+    pub fn graph(&self) -> Result<Arc<Graph>> {
+        let name = self.text("graph")?.ok_or_else(|| {
+            Error::input(format!("`{}` needs to know which areas are neighbours", self.call.name))
+                .help("add `graph='file'`, naming a GAL file, an INLA graph or an edge list")
+        })?;
+        self.inputs.graphs.graph(&name)
+    }
+
+    fn option<T>(&self, key: &str, wanted: &str, read: impl Fn(&Value) -> Option<T>) -> Result<Option<T>> {
+        let refuse = |setting: &Setting| {
+            Error::input(format!("`{key}` cannot take this value"))
+                .help(format!("it must be {wanted}"))
+                .at(&self.inputs.formula.text, setting.span.clone())
+        };
+        let setting = self.call.options.iter().find(|setting| setting.key == key);
+        setting.map(|setting| read(&setting.value).ok_or_else(|| refuse(setting))).transpose()
+    }
+}
+
+/// The `name='...'` of any of a term's calls.
+pub(super) fn given_name(inputs: &Inputs<'_>, term: &LatentTerm) -> Result<Option<String>> {
+    term.parts.iter().find_map(|call| Arguments { inputs, call }.text("name").transpose()).transpose()
+}

@@ -1,0 +1,160 @@
+//! The even grid that a term in time lives on. It follows the values, not the rows.
+
+use std::ops::Range;
+
+use super::Arguments;
+use crate::math::{Rows, largest};
+use crate::{Error, Result};
+
+/// The most steps that an axis may have.
+const MOST_STEPS: f64 = 5e6;
+/// The steps of the grid that uneven values are interpolated on.
+const INTERPOLATED_STEPS: f64 = 400.0;
+
+pub(super) struct Axis {
+    pub labels: Vec<String>,
+    /// The nodes from the first value that has a response to the last, or all those of a cycle.
+    pub fitted: Range<usize>,
+    pub cyclic: bool,
+    pub note: Option<String>,
+    /// Each row's place, in steps from the first node.
+    places: Vec<f64>,
+}
+
+/// What to do with values that share no step of a sensible size.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Uneven {
+    Interpolate,
+    Refuse,
+}
+
+impl Axis {
+    pub fn new(arguments: &Arguments<'_>, fewest: usize, uneven: Uneven) -> Result<Self> {
+        let [column] = arguments.columns()?;
+        let values = arguments.numbers(column)?;
+        let mut distinct = values[..arguments.inputs.fitted].to_vec();
+        distinct.sort_unstable_by(f64::total_cmp);
+        let (first, span) = (distinct[0], distinct[distinct.len() - 1] - distinct[0]);
+        distinct.dedup_by(|a, b| *a - *b <= 1e-12 * span);
+        let (name, count) = (column.text(), distinct.len());
+        if count < fewest {
+            return Err(Error::input(format!(
+                "`{}` needs {fewest} distinct values or more, but `{name}` has {count}",
+                arguments.call.name
+            ))
+            .help("use a fixed effect for so few"));
+        }
+
+        let (stated, period) = (arguments.positive("step")?, arguments.positive("period")?);
+        let cyclic = arguments.flag("cyclic")?.unwrap_or(period.is_some());
+        if period.is_some() && !cyclic {
+            return Err(Error::input("only a cycle has a period").help("remove `period` or `cyclic=false`"));
+        }
+        let common = common_step(distinct.windows(2).map(|pair| pair[1] - pair[0]).chain(period), span);
+        let too_fine = span / common > (20.0 * count as f64).max(5.0 * INTERPOLATED_STEPS);
+        let interpolated = stated.is_none() && too_fine && uneven == Uneven::Interpolate;
+        let step =
+            stated.unwrap_or(if interpolated { period.unwrap_or(span) / INTERPOLATED_STEPS } else { common });
+
+        let mut places = Vec::with_capacity(values.len());
+        for (row, value) in values.iter().enumerate() {
+            let place = (value - first) / step;
+            // Months written as 0.083 and 0.167 are a little off their stated step.
+            if (place - place.round()).abs() <= if stated.is_some() { 0.1 } else { 1e-3 } {
+                places.push(place.round());
+            } else if uneven == Uneven::Interpolate {
+                places.push(place);
+            } else {
+                let cell = arguments.place(column, row);
+                return Err(Error::input(format!(
+                    "{cell}: {value} is not a whole number of steps of {} from {first}",
+                    label(step)
+                ))
+                .help("round the values to a common step, or set it with `step=`"));
+            }
+        }
+
+        let last = largest(places[..arguments.inputs.fitted].iter().copied()).ceil();
+        let (low, size) = if cyclic {
+            let size = period.map_or(last + 1.0, |period| period / step);
+            if (size - size.round()).abs() > 1e-3 || size < 2.5 {
+                return Err(Error::input(format!(
+                    "a cycle needs a whole number of steps, 3 or more, but has {}",
+                    label(size)
+                ))
+                .help("set `period=` and `step=` to match"));
+            }
+            places.iter_mut().for_each(|place| *place = place.rem_euclid(size.round()));
+            (0.0, size.round())
+        } else {
+            let low = -largest(places.iter().map(|place| -place)).ceil();
+            places.iter_mut().for_each(|place| *place -= low);
+            (low, largest(places.iter().copied()).ceil() + 1.0)
+        };
+        if size > MOST_STEPS || last + 1.0 < fewest as f64 {
+            let limits = format!("it needs {fewest} to {MOST_STEPS}");
+            return Err(Error::input(format!(
+                "`{name}` spans {size} steps of {}, and {limits}",
+                label(step)
+            ))
+            .help("look for a mistyped value, round the values, or set `step=`"));
+        }
+
+        let fitted = if cyclic { 0..size as usize } else { -low as usize..(last - low) as usize + 1 };
+        let note = if interpolated {
+            Some(format!(
+                "its values are unevenly spaced, so it is interpolated between steps of {}",
+                label(step)
+            ))
+        } else {
+            let empty = fitted.len().saturating_sub(count);
+            (empty > 0).then(|| {
+                format!("its step is {}, and {empty} of its {} steps have no data", label(step), fitted.len())
+            })
+        };
+        let labels =
+            (0..size as usize).map(|node| label_near(first + (node as f64 + low) * step, step)).collect();
+        Ok(Self { labels, fitted, cyclic, note, places })
+    }
+
+    pub fn size(&self) -> usize {
+        self.labels.len()
+    }
+
+    /// Each row of the data in terms of the nodes: one, or the two that it lies between.
+    pub fn design(&self) -> Rows {
+        let between = |place: &f64| {
+            let (node, part) = (*place as usize, place.fract());
+            [(node, 1.0 - part), (node + 1, part)]
+                .into_iter()
+                .filter(|entry| entry.1 > 0.0)
+                .map(|(node, weight)| (node % self.size(), weight))
+        };
+        self.places.iter().map(between).collect()
+    }
+}
+
+/// The greatest common divisor of the gaps, allowing for rounding, adjusted to divide `span` exactly.
+fn common_step(gaps: impl Iterator<Item = f64>, span: f64) -> f64 {
+    let step = gaps.fold(0.0, |step: f64, gap: f64| {
+        let (mut larger, mut smaller) = (step.max(gap), step.min(gap));
+        while smaller > 1e-9 * span {
+            (larger, smaller) = (smaller, (larger - smaller * (larger / smaller).round()).abs());
+        }
+        larger
+    });
+    span / (span / step).round()
+}
+
+fn label(value: f64) -> String {
+    label_near(value, value)
+}
+
+/// `value` without the digits that are noise beside `scale`.
+fn label_near(value: f64, scale: f64) -> String {
+    if value.fract() == 0.0 && value.abs() < 1e15 {
+        return (value as i64).to_string();
+    }
+    let power = 10f64.powf(5.0 - scale.log10().floor()).max(1.0);
+    ((value * power).round() / power + 0.0).to_string()
+}

@@ -1,0 +1,67 @@
+//! The prior of a term's latent nodes.
+
+use placate_sparse::Constraint;
+
+use crate::math::{Dual, Real};
+
+/// A symmetric matrix as (row, column, value), each pair off the diagonal given once, in either
+/// order. Repeated entries add.
+pub(crate) type Matrix = Vec<(usize, usize, f64)>;
+
+/// From the hyperparameters: the weight of each matrix, and the log-determinant of their sum where
+/// the constraints hold. Dual numbers carry the derivatives.
+type Law = dyn Fn(&[Dual]) -> (Vec<Dual>, Dual) + Send + Sync;
+
+/// x ~ N(0, Q(θ)⁻¹) under linear constraints, with Q(θ) = Σₖ cₖ(θ)·Mₖ.
+pub(crate) struct Field {
+    pub size: usize,
+    pub matrices: Vec<Matrix>,
+    /// Enough to remove the null space of Q.
+    pub constraints: Vec<Constraint>,
+    pub law: Box<Law>,
+}
+
+impl Field {
+    /// A field with no hyperparameters.
+    pub fn constant(size: usize, precision: Matrix, ln_det: f64) -> Self {
+        let law = Box::new(move |_: &[Dual]| (vec![Dual::constant(1.0)], Dual::constant(ln_det)));
+        Self { size, matrices: vec![precision], constraints: Vec::new(), law }
+    }
+
+    /// Q = R/sd², given the log-determinant of R.
+    pub fn scaled(size: usize, structure: Matrix, constraints: Vec<Constraint>, ln_det: f64) -> Self {
+        let rank = (size - constraints.len()) as f64;
+        let law = Box::new(move |theta: &[Dual]| {
+            (vec![theta[0].square().recip()], theta[0].ln() * (-2.0 * rank) + ln_det)
+        });
+        Self { size, matrices: vec![structure], constraints, law }
+    }
+
+    /// Independent nodes with one sd.
+    pub fn independent(size: usize) -> Self {
+        Self::scaled(size, identity(size), Vec::new(), 0.0)
+    }
+
+    /// This field's nodes followed by those of an independent one, which takes the same hyperparameters.
+    pub fn beside(mut self, other: Self) -> Self {
+        let first = self.size;
+        let shift =
+            |matrix: Matrix| matrix.into_iter().map(|(i, j, value)| (first + i, first + j, value)).collect();
+        self.matrices.extend(other.matrices.into_iter().map(shift));
+        self.constraints.extend(other.constraints.iter().map(|constraint| constraint.shifted(first)));
+        let law = Box::new(move |theta: &[Dual]| {
+            let (left, right) = ((self.law)(theta), (other.law)(theta));
+            ([left.0, right.0].concat(), left.1 + right.1)
+        });
+        Self { size: first + other.size, law, ..self }
+    }
+
+    /// The same field, with its hyperparameters computed from others.
+    pub fn driven_by(self, map: impl Fn(&[Dual]) -> Vec<Dual> + Send + Sync + 'static) -> Self {
+        Self { law: Box::new(move |theta: &[Dual]| (self.law)(&map(theta))), ..self }
+    }
+}
+
+pub(super) fn identity(size: usize) -> Matrix {
+    (0..size).map(|node| (node, node, 1.0)).collect()
+}

@@ -1,0 +1,87 @@
+//! `rw1(t)` and `rw2(t)`: first or second differences are independent. Base model: a constant, or a line.
+//!
+//! The structure is scaled so that the geometric mean of the marginal variances is sd². Its pseudo-inverse
+//! and determinant have closed forms, which stay exact at lengths where a factorisation would not.
+
+use placate_sparse::Constraint;
+
+use super::axis::{Axis, Uneven};
+use super::{Arguments, Field, Matrix, Term};
+use crate::Result;
+use crate::hyper::Hyper;
+use crate::math::Rows;
+
+pub(super) fn first_order(arguments: &Arguments<'_>) -> Result<Term> {
+    build(arguments, &[-1.0, 1.0])
+}
+
+pub(super) fn second_order(arguments: &Arguments<'_>) -> Result<Term> {
+    build(arguments, &[1.0, -2.0, 1.0])
+}
+
+fn build(arguments: &Arguments<'_>, stencil: &[f64]) -> Result<Term> {
+    let (axis, unit) = (Axis::new(arguments, stencil.len(), Uneven::Interpolate)?, arguments.inputs.unit);
+    let (size, order, fitted) = (axis.size(), stencil.len() - 1, axis.fitted.clone());
+    let (scale, ln_det) = scaling(order, axis.cyclic, fitted.len() as f64);
+    let has_trend = order == 2 && !axis.cyclic;
+    // Time, with mean 0 and sd 1 over the fitted nodes.
+    let (middle, spread) =
+        ((fitted.start + fitted.end - 1) as f64 / 2.0, ((fitted.len().pow(2) - 1) as f64 / 12.0).sqrt());
+    let time = |node: usize| (node as f64 - middle) / spread;
+
+    let mut constraints = vec![Constraint::sum_to_zero(fitted.clone())];
+    if has_trend {
+        constraints.push(Constraint {
+            weights: fitted.clone().map(|node| (node, time(node))).collect(),
+            anchor: fitted.end - 1,
+        });
+    }
+    let ln_det = ln_det + (size - constraints.len()) as f64 * scale.ln();
+    let mut field = Field::scaled(size, differences(size, stencil, axis.cyclic, scale), constraints, ln_det);
+    let mut effects = Rows::identity(size);
+    if has_trend {
+        // The walk says nothing of a straight line, so the slope is one more node, under a wide prior.
+        let precision = unit.wide_sd().powi(-2);
+        field = field.beside(Field::constant(1, vec![(0, 0, precision)], precision.ln()));
+        effects = (0..size).map(|node| [(node, 1.0), (size, time(node))]).collect();
+    }
+    let design = axis.design().times(&effects);
+    Ok(Term {
+        field,
+        hypers: vec![Hyper::sd(unit)],
+        design,
+        levels: axis.labels,
+        effects,
+        notes: Vec::from_iter(axis.note),
+    })
+}
+
+/// scale·DᵀD, where D applies the stencil at every place that it fits.
+pub(super) fn differences(size: usize, stencil: &[f64], cyclic: bool, scale: f64) -> Matrix {
+    let places = if cyclic { size } else { size + 1 - stencil.len() };
+    let pairs = || (0..stencil.len()).flat_map(|b| (0..=b).map(move |a| (a, b)));
+    let entries = |at: usize| {
+        pairs().map(move |(a, b)| ((at + a) % size, (at + b) % size, scale * stencil[a] * stencil[b]))
+    };
+    (0..places).flat_map(entries).collect()
+}
+
+/// For DᵀD on n nodes: the geometric mean of the diagonal of its pseudo-inverse, and its log pseudo-determinant.
+fn scaling(order: usize, cyclic: bool, n: f64) -> (f64, f64) {
+    let m = n * n;
+    let mean_over_nodes = |variance: &dyn Fn(f64) -> f64| {
+        ((0..n as usize).map(|node| variance((node as f64 - (n - 1.0) / 2.0).powi(2)).ln()).sum::<f64>() / n)
+            .exp()
+    };
+    let second_order = |z: f64| {
+        let constant = ((21.0 * m + 49.0) * m - 161.0) * m + 91.0;
+        let varying = ((2800.0 * m + 3920.0 - 1344.0 * z) * z - (444.0 * m + 472.0) * m - 1004.0) * z;
+        (constant + varying) / (6720.0 * n * (m - 1.0))
+    };
+    match (order, cyclic) {
+        (1, false) => (mean_over_nodes(&|z| ((m - 1.0) / 12.0 + z) / n), n.ln()),
+        (1, true) => ((m - 1.0) / (12.0 * n), m.ln()),
+        (_, false) => (mean_over_nodes(&second_order), (m * (m - 1.0) / 12.0).ln()),
+        (_, true) => ((m - 1.0) * (m + 11.0) / (720.0 * n), 2.0 * m.ln()),
+    }
+}
