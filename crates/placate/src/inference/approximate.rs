@@ -125,7 +125,7 @@ pub(super) fn approximate(model: &Model, reporter: &Reporter<'_>) -> Result<Appr
     let central_sds = point.found.component.sds.clone();
 
     reporter.stage(Progress::Integrating);
-    let mut integral = explore(&pool, Peak { point, curvature }, &[]);
+    let mut integral = explore(&pool, Peak { point, curvature });
     for (_, Point { found: Conditional { component, .. }, .. }) in &mut integral.points {
         // Skewness grows with a marginal's width, and vanishes with it.
         for ((skewness, sd), (lent, central)) in

@@ -58,9 +58,8 @@ pub(crate) struct Cloud {
 }
 
 impl Cloud {
-    /// Weighs the proposal by the surrogate, which is also returned at each point. It is not believed
-    /// above `ceiling`, or far from every knot.
-    pub(super) fn new(surrogate: &Surrogate, proposal: &Proposal, ceiling: f64) -> (Self, Values) {
+    /// Weighs the proposal by the surrogate, which is also returned at each point.
+    pub(super) fn new(surrogate: &Surrogate, proposal: &Proposal) -> (Self, Values) {
         let (Frame { centre, root, ln_volume, .. }, count) = (&surrogate.frame, proposal.ln_density.len());
         let chunk = |first: usize| {
             surrogate.at(&proposal.u.iter().map(|u| &u[first..count.min(first + CHUNK)]).collect::<Vec<_>>())
@@ -68,11 +67,7 @@ impl Cloud {
         let chunks: Vec<Values> =
             (0..count).into_par_iter().step_by(CHUNK).with_min_len(4).map(chunk).collect();
         let gap: Vec<f64> = chunks.iter().flat_map(|chunk| &chunk.gap).copied().collect();
-        let trusted = 2.5 + (centre.len() as f64).sqrt();
-        let doubt = |(value, gap): (&f64, &f64)| value.min(ceiling) - (gap.sqrt() - trusted).max(0.0).powi(2);
-        let ln_density: Vec<f64> =
-            chunks.iter().flat_map(|chunk| &chunk.ln_density).zip(&gap).map(doubt).collect();
-
+        let ln_density: Vec<f64> = chunks.iter().flat_map(|chunk| &chunk.ln_density).copied().collect();
         let mut weights: Vec<f64> =
             ln_density.iter().zip(&proposal.ln_density).map(|(target, own)| target - own).collect();
         let ln_mass = normalise(&mut weights) + ln_volume - (count as f64).ln();

@@ -1,20 +1,24 @@
-//! Chooses the points: a star around the mode, then rounds wherever the surrogate is least sure.
+//! Adds points in rounds, until the surrogate predicts them and its moments stop moving.
 
-use faer::Mat;
-
+use super::acquisition::{fill_gaps, frontier};
 use super::cloud::{Cloud, Proposal};
-use super::search::{FLATTEST, Peak, climb};
-use super::surrogate::{Frame, Knot, Surrogate, Values};
+use super::search::Peak;
+use super::star::{Star, star};
+use super::surrogate::{Frame, Knot, Surrogate};
 use super::weights::mixture_weights;
 use super::{Density, Point, Pool, moved};
-use crate::math::dense::{map_eigenvalues, solve, times};
-use crate::math::{dot, largest};
+use crate::math::dense::{map_eigenvalues, solve};
+use crate::math::largest;
 
-/// The typical error of the surrogate at new points, in nats, below which it is good enough.
-const TOLERANCE: f64 = 0.1;
+/// The surrogate's typical error at new points, in nats, that is small enough.
+const ERROR: f64 = 0.1;
+/// The change in any coordinate's mean or sd over a round, in sds, that is small enough.
+const MOVEMENT: f64 = 0.025;
+/// A density cannot level off within this stride of its mode, so a tail that ends there needs no visit.
+const SHORT_STRIDE: f64 = 0.4;
 /// The most equations in the surrogate, which bounds its cost.
 const MOST_EQUATIONS: usize = 2400;
-const MOST_ROUNDS: usize = 16;
+const MOST_ROUNDS: usize = 24;
 
 /// The outcome of integration.
 pub(crate) struct Integral<T> {
@@ -23,152 +27,69 @@ pub(crate) struct Integral<T> {
     pub cloud: Cloud,
     /// How far the last round moved any coordinate's mean or sd, in sds.
     pub movement: f64,
-    /// The share of the mass that lay nearest to points that could not be computed.
+    /// Roughly, the share of the mass that lay near points that could not be computed.
     pub lost: f64,
 }
 
-/// Integrates a density about one of its modes. `scouts` are further points that should be looked at.
-pub(crate) fn explore<D: Density>(
-    pool: &Pool<'_, D>,
-    peak: Peak<D::Found>,
-    scouts: &[Vec<f64>],
-) -> Integral<D::Found> {
+/// Integrates a density about one of its modes.
+pub(crate) fn explore<D: Density>(pool: &Pool<'_, D>, peak: Peak<D::Found>) -> Integral<D::Found> {
     let size = peak.point.z.len();
     if size == 0 {
         let cloud = Cloud { z: Vec::new(), weights: vec![1.0], ln_mass: peak.point.value };
         return Integral { points: vec![(1.0, peak.point)], cloud, movement: 0.0, lost: 0.0 };
     }
     let Star { mut points, mut frame, slope, mut error } = star(pool, peak);
-    let (mut failed, mut movement, mut lost) = (Vec::new(), 0.0, 0.0);
+    let (mut failed, mut lost, mut rounds) = (Vec::new(), 0.0, 0);
     let proposal = Proposal::new(size, 512 << size.min(4));
-    let mut wanted: Vec<(Vec<f64>, f64)> = scouts.iter().map(|z| (z.clone(), f64::NAN)).collect();
-    let mut rounds = 0;
-    let (knots, ceiling) = loop {
-        let zs: Vec<Vec<f64>> = wanted.iter().map(|(z, _)| z.clone()).collect();
-        let results = pool.follow(&zs, &points[0].found);
-        let top = largest(points.iter().chain(results.iter().flatten()).map(|point| point.value));
-        let mut squares = 0.0;
-        for ((z, predicted), result) in wanted.iter().zip(results) {
-            let value = floored(result.as_ref().map_or(f64::NEG_INFINITY, |point| point.value), top, size).0;
-            // An error matters less where both the density and its prediction are low.
-            squares += (value - predicted).powi(2)
-                * ((value.max(*predicted) - top + 0.5 * size as f64) * (2.0 / 3.0)).exp().min(1.0);
-            match result {
-                Some(point) => points.push(point),
-                None => {
-                    lost += (predicted - top).exp().max(0.0).min(1.0) / points.len() as f64;
-                    failed.push(z.clone());
-                }
-            }
-        }
-        if !wanted.is_empty() {
-            error = (squares / wanted.len() as f64).sqrt();
-        }
-
+    let (surrogate, movement) = loop {
+        let top = largest(points.iter().map(|point| point.value));
         let knots = knots(&points, &failed, &slope, &frame, top);
-        let ceiling = top + 1.0 + 0.5 * dot(&slope, &times(&frame.root, &times(&frame.root, &slope)));
         let surrogate = Surrogate::new(frame.clone(), &knots);
-        let (cloud, values) = Cloud::new(&surrogate, &proposal, ceiling);
-        let next = next_frame(&frame, &cloud);
-        movement = if wanted.is_empty() { movement } else { distance(&frame, &next) };
-        frame = next;
-        let batch = (2 * size).max(4);
+        let (cloud, values) = Cloud::new(&surrogate, &proposal);
+        frame = next_frame(&surrogate.frame, &cloud);
+        let movement = distance(&surrogate.frame, &frame);
+        let mut wanted = frontier(&surrogate, &knots, &proposal, top);
+        wanted.retain(|(u, _)| pool.stride(&points[0].z, &surrogate.frame.to_z(u)) > SHORT_STRIDE);
+        let strict: f64 = std::env::var("TOL").map_or(1.0, |t| t.parse().unwrap());
+        let settled = error < ERROR * strict && (movement < MOVEMENT * strict || rounds == 0);
+        let batch = if settled { wanted.len() } else { (wanted.len() + size).max(2 * size).max(4) };
         if std::env::var("TRACE").is_ok() {
             eprintln!(
-                "round {rounds} n {} error {error:.3} movement {movement:.3} ess {:.0}",
+                "round {rounds} n {} error {error:.3} movement {movement:.3} frontier {} ess {:.0}",
                 knots.len(),
+                wanted.len(),
                 cloud.effective_size()
             );
         }
-        if error < std::env::var("TOL").map_or(TOLERANCE, |t| t.parse().unwrap())
-            || rounds == MOST_ROUNDS
-            || (knots.len() + batch) * (size + 1) > MOST_EQUATIONS
-        {
-            break (knots, ceiling);
+        if batch == 0 || rounds == MOST_ROUNDS || (knots.len() + batch) * (size + 1) > MOST_EQUATIONS {
+            break (Surrogate::new(frame, &knots), movement);
         }
         rounds += 1;
-        wanted = least_sure(&proposal, &values, batch)
-            .into_iter()
-            .map(|i| (cloud.point(i), values.ln_density[i]))
-            .collect();
+
+        fill_gaps(&mut wanted, batch, &proposal, &values);
+        let zs: Vec<Vec<f64>> = wanted.iter().map(|(u, _)| surrogate.frame.to_z(u)).collect();
+        let mut squares = 0.0;
+        for ((result, z), (_, predicted)) in
+            pool.follow(&zs, &points[0].found).into_iter().zip(zs).zip(wanted)
+        {
+            let value = floored(result.as_ref().map_or(f64::NEG_INFINITY, |point| point.value), top, size).0;
+            // An error matters less where both the density and its prediction are low.
+            let relevance = ((value.max(predicted) - top + 0.5 * size as f64) * (2.0 / 3.0)).exp().min(1.0);
+            squares += relevance * (value - predicted).powi(2);
+            match result {
+                Some(point) => points.push(point),
+                None => {
+                    lost += (predicted - top).exp().min(1.0) / points.len() as f64;
+                    failed.push(z);
+                }
+            }
+        }
+        error = (squares / batch as f64).sqrt();
     };
 
-    let proposal = Proposal::new(size, 2048 << size.min(5));
-    let (cloud, _) = Cloud::new(&Surrogate::new(frame, &knots), &proposal, ceiling);
+    let (cloud, _) = Cloud::new(&surrogate, &Proposal::new(size, 2048 << size.min(5)));
     let weights = mixture_weights(&cloud, &points.iter().map(|point| &point.z[..]).collect::<Vec<_>>());
     Integral { points: weights.into_iter().zip(points).collect(), cloud, movement, lost }
-}
-
-/// The mode, and a pair of points on each principal axis.
-struct Star<T> {
-    points: Vec<Point<T>>,
-    frame: Frame,
-    /// The gradient of the points' corrections.
-    slope: Vec<f64>,
-    /// How far the points are from one quadratic.
-    error: f64,
-}
-
-/// Measures the curvature with a star of points, and starts again if it was badly misjudged.
-fn star<D: Density>(pool: &Pool<'_, D>, mut peak: Peak<D::Found>) -> Star<D::Found> {
-    let size = peak.point.z.len();
-    let arm = (1.15 * (size as f64).sqrt()).clamp(1.7, 2.6);
-    for attempt in 1.. {
-        let Peak { point: centre, curvature } = peak;
-        let frame = Frame::new(centre.z.clone(), &curvature, -0.5);
-        let offsets: Vec<Vec<f64>> = (0..2 * size)
-            .map(|k| (0..size).map(|i| f64::from(i == k / 2) * [arm, -arm][k % 2]).collect())
-            .collect();
-        let tips = pool.follow(&offsets.iter().map(|u| frame.to_z(u)).collect::<Vec<_>>(), &centre.found);
-
-        // In u. A tip that cannot be computed counts as Gaussian until the rounds look there again.
-        let own = times(&frame.root, &centre.gradient);
-        let gradients: Vec<Vec<f64>> = (tips.iter().zip(&offsets))
-            .map(|(tip, u)| {
-                tip.as_ref().map_or_else(|| moved(&own, -1.0, u), |tip| times(&frame.root, &tip.gradient))
-            })
-            .collect();
-        let correction = |k: usize| tips[k].as_ref().unwrap_or(&centre).correction;
-        let slope: Vec<f64> =
-            (0..size).map(|j| (correction(2 * j) - correction(2 * j + 1)) / (2.0 * arm)).collect();
-        let (mut least, mut most) = (f64::INFINITY, 0.0f64);
-        let measured = map_eigenvalues(
-            &Mat::from_fn(size, size, |i, j| (gradients[2 * j + 1][i] - gradients[2 * j][i]) / (2.0 * arm)),
-            |value| {
-                (least, most) = (least.min(value), most.max(value));
-                value.clamp(0.02, 1e3)
-            },
-        );
-        let highest = tips
-            .iter()
-            .flatten()
-            .max_by(|a, b| a.value.total_cmp(&b.value))
-            .filter(|tip| tip.value - tip.correction > centre.value - centre.correction + 1.0);
-        let curvature = map_eigenvalues(&frame.curvature_in_z(&measured), |value| value.max(FLATTEST));
-        if attempt < 4 && (highest.is_some() || most > 8.0 || (least < 0.2 && attempt == 1)) {
-            let point = highest.and_then(|tip| pool.lead(&tip.z, Some(&centre.found))).unwrap_or(centre);
-            peak = climb(pool, Peak { point, curvature });
-            continue;
-        }
-
-        let misfit = |(gradient, u): (&Vec<f64>, &Vec<f64>)| {
-            let gap = moved(&moved(gradient, -1.0, &own), 1.0, &times(&measured, u));
-            dot(&gap, &gap).sqrt()
-        };
-        let error = 0.3 * largest(gradients.iter().zip(&offsets).map(misfit))
-            + f64::from(tips.iter().any(Option::is_none))
-            + 0.2 * (least.recip().abs().max(most) - 1.5).max(0.0);
-        let frame_centre = frame.to_z(
-            &solve(&measured, &moved(&own, 1.0, &slope))
-                .iter()
-                .map(|u| u.clamp(-arm, arm))
-                .collect::<Vec<_>>(),
-        );
-        let (slope, points) =
-            (solve(&frame.root, &slope), [centre].into_iter().chain(tips.into_iter().flatten()).collect());
-        return Star { points, frame: Frame::new(frame_centre, &curvature, -0.5), slope, error };
-    }
-    unreachable!("the fourth attempt returns")
 }
 
 /// Compresses values far below `top`, which carry no mass but would make the spline ring. Also returns the slope.
@@ -213,21 +134,4 @@ fn distance(a: &Frame, b: &Frame) -> f64 {
         (a.centre[i] - b.centre[i]).abs().max((old - new).abs()) / new
     };
     largest((0..a.centre.len()).map(change))
-}
-
-/// Members of the proposal that are far from every knot and from each other, for the mass that they have.
-fn least_sure(proposal: &Proposal, values: &Values, count: usize) -> Vec<usize> {
-    let mut gaps = values.gap[..values.gap.len().min(2048)].to_vec();
-    let top = largest(values.ln_density.iter().copied());
-    let worth: Vec<f64> =
-        values.ln_density[..gaps.len()].iter().map(|value| ((value - top) / 3.0).exp()).collect();
-    let choose = |_| {
-        let scores = gaps.iter().zip(&worth).map(|(gap, worth)| gap * worth).enumerate();
-        let best = scores.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |best| best.0);
-        for (i, gap) in gaps.iter_mut().enumerate() {
-            *gap = gap.min(proposal.u.iter().map(|u| (u[i] - u[best]).powi(2)).sum());
-        }
-        best
-    };
-    (0..count).map(choose).collect()
 }

@@ -5,9 +5,11 @@
 //! integrated over a quasi-random [`cloud`], gives the marginals of z and the evidence; [`weights`] turns
 //! that cloud into a weight for each point, with which to mix whatever else was computed there.
 
+mod acquisition;
 mod cloud;
 mod explore;
 mod search;
+mod star;
 mod surrogate;
 #[cfg(test)]
 mod tests;

@@ -8,7 +8,7 @@
 use faer::Mat;
 
 use crate::math::dense::{map_eigenvalues, solve, times};
-use crate::math::{dot, vectorised};
+use crate::math::{add_scaled, dot, largest, vectorised};
 
 /// The weight of the kernel's radial part beside each coordinate's.
 const RADIAL: f64 = 0.3;
@@ -23,7 +23,7 @@ pub(super) struct Frame {
     inverse_root: Mat<f64>,
     pub ln_volume: f64,
     /// The unit vectors along which each coordinate of z changes.
-    axes: Vec<Vec<f64>>,
+    pub axes: Vec<Vec<f64>>,
 }
 
 impl Frame {
@@ -67,6 +67,8 @@ pub(super) struct Surrogate {
     pub knots: Vec<Vec<f64>>,
     /// For each knot the weights of its kernel and of that kernel's derivatives; last, a linear function.
     coefficients: Vec<f64>,
+    /// The surrogate is not believed above this.
+    ceiling: f64,
 }
 
 /// The surrogate at many points.
@@ -102,7 +104,8 @@ impl Surrogate {
             (0..size).for_each(|i| system[(tail + 1 + i, at)] = u[i]);
         }
         let system = Mat::from_fn(tail + block, tail + block, |i, j| system[(i.max(j), i.min(j))]);
-        Self { frame, knots: us, coefficients: solve(&system, &known) }
+        let ceiling = largest(knots.iter().map(|knot| knot.value)) + 1.0 + 0.2 * size as f64;
+        Self { frame, knots: us, coefficients: solve(&system, &known), ceiling }
     }
 
     /// The surrogate at points whose coordinates in u are given by column.
@@ -121,10 +124,7 @@ impl Surrogate {
         let mut along = vec![vec![0.0; count]; u.len()];
         for (j, u) in u.iter().enumerate() {
             total.iter_mut().zip(*u).for_each(|(total, u)| *total += (tail[1 + j] - 0.5 * u) * u);
-            along
-                .iter_mut()
-                .zip(&self.frame.axes)
-                .for_each(|(along, axis)| crate::math::add_scaled(along, axis[j], u));
+            along.iter_mut().zip(&self.frame.axes).for_each(|(along, axis)| add_scaled(along, axis[j], u));
         }
         let (mut square, mut lean) = (vec![0.0; count], vec![0.0; count]);
         for (knot, weights) in self.knots.iter().zip(self.coefficients.chunks_exact(block)) {
@@ -149,6 +149,11 @@ impl Surrogate {
                 *total += RADIAL * square.sqrt() * (alpha * square - lean);
                 *gap = if square < *gap { square } else { *gap };
             }
+        }
+        // Far from every knot the spline is only a guess, so it is made to fall away there.
+        let trusted = 2.5 + (u.len() as f64).sqrt();
+        for (total, gap) in total.iter_mut().zip(&gap) {
+            *total = total.min(self.ceiling) - (gap.sqrt() - trusted).max(0.0).powi(2);
         }
         Values { ln_density: total, gap }
     }
