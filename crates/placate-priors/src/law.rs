@@ -1,5 +1,7 @@
 //! What every continuous prior provides.
 
+use std::sync::Arc;
+
 use crate::numeric::{Tails, root};
 
 /// A continuous distribution on an interval.
@@ -37,4 +39,36 @@ pub(crate) fn search(law: &impl Law, tails: Tails, start: f64) -> (f64, f64) {
     };
     let x = root::solve(excess, start, law.support().1);
     (x, law.ln_pdf(x))
+}
+
+/// A law given that its value exceeds `low`.
+pub(crate) struct Above {
+    law: Arc<dyn Law>,
+    low: f64,
+    ln_kept: f64,
+}
+
+impl Above {
+    pub fn new(law: Arc<dyn Law>, low: f64) -> Self {
+        Self { ln_kept: law.tails(low).above, law, low }
+    }
+}
+
+impl Law for Above {
+    fn support(&self) -> (f64, f64) {
+        (self.low, self.law.support().1)
+    }
+
+    fn ln_pdf(&self, x: f64) -> f64 {
+        self.law.ln_pdf(x) - self.ln_kept
+    }
+
+    fn tails(&self, x: f64) -> Tails {
+        Tails::from_ln(self.law.tails(x).above - self.ln_kept).flipped()
+    }
+
+    fn locate(&self, tails: Tails) -> (f64, f64) {
+        let (x, ln_pdf) = self.law.locate(Tails::from_ln(tails.above + self.ln_kept).flipped());
+        (x, ln_pdf - self.ln_kept)
+    }
 }

@@ -29,7 +29,7 @@ mod words;
 pub use coefficient::Coefficient;
 pub use error::Error;
 pub use kind::Kind;
-pub use pc::{Mixing, Spectrum};
+pub use pc::{Mixing, Spectrum, Split};
 pub use prior::Prior;
 pub use statement::{Claim, Event, Statement};
 pub use traditional::Traditional;

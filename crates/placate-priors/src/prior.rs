@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use crate::{
     Claim, Error, Event, Kind, Statement, Traditional,
-    law::Law,
+    law::{Above, Law},
     normal,
     numeric::Tails,
     pc::Pc,
@@ -68,16 +68,20 @@ impl Prior {
     }
 
     fn traditional(name: &str, kind: &Kind, scale: Option<Scale>, named: Traditional) -> Result<Self, Error> {
-        let mut law = named.law(name, kind.support())?;
+        let (low, high) = kind.support();
+        let mut law = named.law(name, (low, high))?;
         let mut words = named.to_string();
         if let Some(scale) = scale {
             law = scale.law(law);
             words += &format!(" on the {}", scale.noun());
-        } else if matches!((named, kind), (Traditional::Beta { .. }, Kind::Correlation)) {
-            words += " stretched to (-1, 1)";
+        } else if matches!(named, Traditional::Beta { .. }) && low != 0.0 {
+            words += &format!(" stretched to ({}, {})", number(low), number(high));
+        } else if law.support().0 < low {
+            law = Arc::new(Above::new(law, low));
+            words += &format!(" cut off below {}", number(low));
         }
         // Next to a finite upper edge, the third digit matters.
-        let digits = if kind.support().1.is_finite() { 3 } else { 2 };
+        let digits = if high.is_finite() { 3 } else { 2 };
         let mut prior = Self { form: Form::Continuous(law), words };
         prior.words += &format!("; median {} {}", kind.noun(), words::rounded(prior.quantile(0.5), digits));
         Ok(prior)
@@ -163,6 +167,24 @@ impl Prior {
             Form::Fixed(_) => 0.0,
             Form::Continuous(law) => law.tails_anywhere(x).z(),
         }
+    }
+
+    /// Whether the prior's mean is finite. [`Kind::is_flat_at_infinity`] says when the posterior follows it.
+    pub fn has_finite_mean(&self) -> bool {
+        self.has_moment(1.0)
+    }
+
+    /// Whether the prior's sd is finite.
+    pub fn has_finite_sd(&self) -> bool {
+        self.has_moment(2.0)
+    }
+
+    /// A moment is finite if the far upper tail falls faster than its power of x.
+    fn has_moment(&self, order: f64) -> bool {
+        let Form::Continuous(law) = &self.form else { return true };
+        let [near, far] =
+            [1e60, 1e70].map(|times| law.tails_anywhere(times * self.quantile(0.5).abs()).above);
+        law.support().1.is_finite() || far == f64::NEG_INFINITY || (near - far) / 1e10_f64.ln() > order + 1e-9
     }
 
     /// The prior in one short phrase.

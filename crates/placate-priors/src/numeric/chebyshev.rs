@@ -25,15 +25,20 @@ impl Chebyshev {
         Self { coefficients: (0..count).map(coefficient).collect() }
     }
 
-    /// The value and derivative, by Clenshaw's recurrence.
+    /// The value and derivative.
     pub fn at(&self, x: f64) -> (f64, f64) {
-        let (mut b, mut slope) = ([0.0; 2], [0.0; 2]);
-        for c in self.coefficients.iter().rev() {
-            slope = [2.0 * x * slope[0] + (2.0 * b[0] - slope[1]), slope[0]];
-            b = [2.0 * x * b[0] + (c - b[1]), b[0]];
-        }
-        (b[0] - x * b[1], slope[0] - x * slope[1] - b[1])
+        sum(&self.coefficients, x)
     }
+}
+
+/// Σ cⱼ Tⱼ(x) and its derivative, by Clenshaw's recurrence.
+pub(crate) fn sum(coefficients: &[f64], x: f64) -> (f64, f64) {
+    let (mut b, mut slope) = ([0.0; 2], [0.0; 2]);
+    for c in coefficients.iter().rev() {
+        slope = [2.0 * x * slope[0] + (2.0 * b[0] - slope[1]), slope[0]];
+        b = [2.0 * x * b[0] + (c - b[1]), b[0]];
+    }
+    (b[0] - x * b[1], slope[0] - x * slope[1] - b[1])
 }
 
 fn angle(node: usize, count: usize) -> f64 {

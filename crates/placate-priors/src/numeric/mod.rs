@@ -1,6 +1,6 @@
 //! Numerical tools that know nothing of priors.
 
-mod chebyshev;
+pub(crate) mod chebyshev;
 pub(crate) mod incomplete;
 pub(crate) mod root;
 mod tails;
@@ -34,4 +34,18 @@ pub(crate) fn ln_sum(x: f64, y: f64) -> f64 {
 /// log xᵃ, with 0⁰ = 1.
 pub(crate) fn ln_power(x: f64, a: f64) -> f64 {
     if a == 0.0 { 0.0 } else { a * x.ln() }
+}
+
+/// Σ cⱼ xʲ and its derivative.
+pub(crate) fn polynomial_and_slope(coefficients: &[f64], x: f64) -> (f64, f64) {
+    coefficients.iter().rfold((0.0, 0.0), |(sum, slope), c| (sum * x + c, slope * x + sum))
+}
+
+/// g(x)/x², where g(x) = x − log(1 + x) is twice the KLD of N(0, 1 + x) from N(0, 1).
+pub(crate) fn g_over_square(x: f64) -> f64 {
+    if x.abs() < 0.01 {
+        (2..=10).rfold(0.0, |sum, power| f64::from(power).recip() - sum * x)
+    } else {
+        (x - x.ln_1p()) / (x * x)
+    }
 }

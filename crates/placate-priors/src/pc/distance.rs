@@ -1,6 +1,6 @@
 //! What an entry of the catalogue provides.
 
-use crate::numeric::root;
+use crate::numeric::{polynomial_and_slope, root};
 
 /// The values of a parameter on one side of its base.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,4 +57,21 @@ pub(crate) trait Distance: Send + Sync {
     fn sides(&self) -> Vec<Side> {
         [Side::Below, Side::Above].into_iter().filter(|&side| self.edge(side) != self.base()).collect()
     }
+}
+
+/// d and log |d′|, from d² and its derivative.
+pub(super) fn closed_form(squared: f64, derivative: f64) -> (f64, f64) {
+    let d = squared.sqrt();
+    (d, (0.5 * derivative.abs()).ln() - d.ln())
+}
+
+/// d and log |d′|, from d² = x²·`ratio` and (d²)′ = 2x·`rise`. Nothing cancels at the base x = 0.
+pub(super) fn factored(x: f64, ratio: f64, rise: f64) -> (f64, f64) {
+    (x.abs() * ratio.sqrt(), (rise / ratio.sqrt()).ln())
+}
+
+/// d and log |d′|, from d² = x² Σ cⱼ xʲ.
+pub(super) fn series(coefficients: &[f64], x: f64) -> (f64, f64) {
+    let (ratio, slope) = polynomial_and_slope(coefficients, x);
+    factored(x, ratio, ratio + 0.5 * x * slope)
 }

@@ -6,20 +6,44 @@
 mod cor0;
 mod cor1;
 mod distance;
+pub(crate) mod dof;
+mod exchangeable;
+pub(crate) mod hurst;
 mod mixing;
 mod overdispersion;
 mod precision;
+mod proportion;
+mod range;
 mod rate;
 mod sd;
+pub(crate) mod shape;
+pub(crate) mod skewness;
+mod split;
 mod truncated;
 
 use std::{f64::consts::LN_2, sync::Arc};
 
 pub(crate) use self::{
-    cor0::Cor0, cor1::Cor1, distance::Distance, overdispersion::Overdispersion, precision::Precision, sd::Sd,
+    cor0::Cor0,
+    cor1::Cor1,
+    distance::{Distance, Side},
+    dof::Dof,
+    exchangeable::Exchangeable,
+    hurst::Hurst,
+    overdispersion::Overdispersion,
+    precision::Precision,
+    proportion::{Intraclass, Root},
+    range::Range,
+    sd::Sd,
+    shape::{Noise, Shape},
+    skewness::Skewness,
 };
-use self::{distance::Side, truncated::TruncatedExponential};
+use self::{
+    distance::{closed_form, factored, series},
+    truncated::TruncatedExponential,
+};
 pub use mixing::{Mixing, Spectrum};
+pub use split::Split;
 
 use crate::{Error, Event, law::Law, numeric::Tails};
 

@@ -2,7 +2,7 @@
 
 use special::Gamma;
 
-use super::Distance;
+use super::{Distance, closed_form};
 use crate::numeric::polynomial;
 
 /// The distance of the Gamma(k, k) mixing law, k = 1/x, from its limit x → 0: d² = 2(log k − ψ(k)).
@@ -32,7 +32,6 @@ impl Distance for Overdispersion {
             let k = x.recip();
             (2.0 * (k.ln() + x - (k + 1.0).digamma()), 2.0 * (1.0 - k + k * k * (k + 1.0).trigamma()))
         };
-        let d = squared.sqrt();
-        (d, (derivative / (2.0 * d)).ln())
+        closed_form(squared, derivative)
     }
 }

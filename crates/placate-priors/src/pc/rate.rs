@@ -33,6 +33,10 @@ pub(super) fn meeting(
     // As the rate falls to zero the distance becomes uniform, which leaves the least mass near the base.
     let least = cuts.iter().map(|(d, reach)| d / reach).sum::<f64>() / cuts.len() as f64;
     let wanted = Tails::from_probability(probability).flipped_if(!holds_base);
+    if (wanted.below.exp() / least - 1.0).abs() < 1e-14 && cuts.iter().all(|cut| cut.1.is_finite()) {
+        // The statement asks for that limit, from which this rate cannot be told.
+        return Ok(f64::EPSILON / cuts[0].1);
+    }
     if wanted.below.exp() <= least {
         return Err(infeasible(distance, least, holds_base));
     }

@@ -1,6 +1,6 @@
 //! What must hold of every continuous prior. A new entry in the catalogue adds a line to `examples`.
 
-use placate_priors::{Claim, Event, Kind, Prior, Statement, normal};
+use placate_priors::{Claim, Event, Kind, Prior, Split, Statement, normal};
 
 use crate::{
     assert_near, assert_relative,
@@ -10,6 +10,7 @@ use crate::{
 
 fn examples() -> Vec<(&'static str, Kind, Prior)> {
     let mixing = |name| graphs::kind(&Graph::new(name));
+    let split = |base, shares: &[f64]| Kind::Share(Split::new(base, shares).unwrap());
     [
         ("P(sd > 1) = 0.01", Kind::Sd),
         ("P(sd < 1e-7) = 0.2", Kind::Sd),
@@ -24,6 +25,26 @@ fn examples() -> Vec<(&'static str, Kind, Prior)> {
         ("P(phi < 0.5) = 2/3", mixing("lattice:5x5")),
         ("P(phi > 0.2) = 0.1", mixing("path:2")),
         ("P(phi < 0.5) = 3/4", mixing("path:3000")),
+        ("P(dof < 10) = 0.5", Kind::Dof),
+        ("P(abs(skewness) > 0.5) = 0.1", Kind::Skewness),
+        ("P(hurst > 0.9) = 0.1", Kind::Hurst),
+        ("P(shape > 2 or shape < 0.5) = 0.1", Kind::WeibullShape),
+        ("P(shape > 2 or shape < 0.5) = 0.1", Kind::GammaShape),
+        ("P(shape < 1) = 0.05", Kind::GammaShape),
+        ("P(range < 100) = 0.05", Kind::Range { dimension: 1 }),
+        ("P(range < 0.1) = 0.5", Kind::Range { dimension: 3 }),
+        ("P(abs(pacf) > 0.5) = 0.3", Kind::PartialCorrelation { order: 3 }),
+        ("P(rho > 0.5) = 0.05", Kind::Exchangeable { size: 5 }),
+        ("P(abs(rho) > 0.2) = 0.1", Kind::Exchangeable { size: 4 }),
+        ("P(share < 0.25) = 0.5", Kind::Share(Split::TOWARDS_FIRST)),
+        ("P(share > 0.75) = 0.8", Kind::Share(Split::TOWARDS_SECOND)),
+        ("P(share < 0.25) = 0.8", split(0.0, &[0.0, 0.0, 0.8, 0.8])),
+        ("P(share > 0.75) = 0.6", split(1.0, &[0.1, 0.6, 0.9])),
+        ("P(share > 0.6 or share < 0.1) = 0.1", split(0.3, &[0.2, 0.7, 1.0])),
+        ("P(zero > 0.5) = 0.1", Kind::Probability),
+        ("P(rho > 0.5) = 0.01", Kind::Intraclass),
+        ("dof ~ gamma(2, 0.1)", Kind::Dof),
+        ("hurst ~ beta(2, 3)", Kind::Hurst),
         ("sd ~ half_normal(2)", Kind::Sd),
         ("sd ~ half_cauchy(25)", Kind::Sd),
         ("sd ~ half_t(3, 1)", Kind::Sd),

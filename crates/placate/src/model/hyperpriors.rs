@@ -59,17 +59,11 @@ impl Hyperpriors {
         let first = self.all.len();
         for hyper in hypers {
             let name = format!("{owner}.{}", hyper.name);
-            let (spellings, range) = match hyper.kind {
-                Kind::Sd => {
-                    let stem = name.trim_end_matches("sd");
-                    (
-                        vec![format!("{stem}precision"), format!("{stem}variance")],
-                        (1e-30 * hyper.scale, 1e30 * hyper.scale),
-                    )
-                }
-                Kind::Correlation => (Vec::new(), (-1.0 + 1e-8, 1.0 - 1e-8)),
-                Kind::Mixing(_) => (Vec::new(), (1e-12, 1.0 - 1e-12)),
-                Kind::Precision | Kind::Overdispersion => (Vec::new(), (1e-14, 1e14)),
+            let spellings = match hyper.kind {
+                Kind::Sd => ["precision", "variance"]
+                    .map(|scale| name.trim_end_matches("sd").to_owned() + scale)
+                    .into(),
+                _ => Vec::new(),
             };
             let stated = statements.claim(&name, &spellings)?;
             let statement =
@@ -81,7 +75,7 @@ impl Hyperpriors {
             self.all.push(Hyperparameter {
                 description,
                 prior,
-                range,
+                range: hyper.kind.computable_range(hyper.scale),
                 support: hyper.kind.support(),
                 start: hyper.start,
             });

@@ -1,0 +1,68 @@
+//! The skewness γ of a skew-normal with zero mean and unit variance.
+
+use std::f64::consts::{FRAC_PI_2, LN_2, PI, TAU};
+
+use super::{Distance, Side, closed_form, factored};
+use crate::{normal, numeric::polynomial_and_slope};
+
+/// The skewness of the half-normal, which no skew-normal reaches.
+pub(crate) const LARGEST: f64 = 0.995_271_746_431_156;
+/// d²/t³ in powers of t = (2|γ|/(4 − π))^(2/3).
+#[rustfmt::skip]
+pub(crate) const SERIES: [f64; 8] = [
+    0.03070263218213, 0.003341413258433, -0.0130402320954, 0.0097158151031,
+    0.01538032018289, -0.03509126344024, -0.004108731640957, 0.1440602294228,
+];
+
+/// Half of d² is the entropy of the standard normal less that of the skew-normal.
+pub(crate) struct Skewness;
+
+impl Distance for Skewness {
+    fn base_model(&self) -> &str {
+        "the Gaussian (skewness = 0)"
+    }
+
+    fn base(&self) -> f64 {
+        0.0
+    }
+
+    fn support(&self) -> (f64, f64) {
+        (-LARGEST, LARGEST)
+    }
+
+    fn at(&self, skewness: f64) -> (f64, f64) {
+        let stretch = 2.0 / (4.0 - PI);
+        let size = stretch * skewness.abs();
+        let t = size.cbrt().powi(2);
+        if t < 0.04 {
+            let (ratio, slope) = polynomial_and_slope(&SERIES, t);
+            let (d, ln_slope) = factored(size, ratio, ratio + t * slope / 3.0);
+            return (d, ln_slope + stretch.ln());
+        }
+        let delta_squared = (FRAC_PI_2 * t / (1.0 + t)).min(1.0);
+        let (delta, kappa) = (delta_squared.sqrt(), (1.0 - delta_squared).sqrt());
+        let (entropy, tilt) = integrals(delta, kappa);
+        let by_t = (delta * tilt / (t * kappa * TAU.sqrt()) - 1.0) / (1.0 + t);
+        closed_form(2.0 * LN_2 - t.ln_1p() - 2.0 * kappa * entropy, by_t * 2.0 * t / (3.0 * skewness))
+    }
+
+    fn reach(&self, _: Side) -> f64 {
+        (4.0 - 8.0 / PI).ln().sqrt()
+    }
+}
+
+/// ∫ φ(κx) h(Φ(δx)) dx, with h the binary entropy, and ∫ x φ(x) logit Φ(δx) dx.
+///
+/// Both integrands are even, entire and Gaussian in their tails, so the trapezoid rule is exact to rounding.
+fn integrals(delta: f64, kappa: f64) -> (f64, f64) {
+    const STEP: f64 = 0.25;
+    let (mut entropy, mut tilt) = (0.5 * LN_2, 0.0);
+    for x in (1..=38).map(|node| STEP * f64::from(node)) {
+        let p = normal::cdf(-delta * x);
+        let (ln_p, ln_q) = (p.ln(), (-p).ln_1p());
+        entropy -= (-0.5 * (kappa * x).powi(2)).exp() * (p * ln_p + (1.0 - p) * ln_q);
+        tilt += x * (-0.5 * x * x).exp() * (ln_q - ln_p);
+    }
+    let weight = 2.0 * STEP / TAU.sqrt();
+    (weight * entropy, weight * tilt)
+}
