@@ -10,7 +10,7 @@ use crate::{Error, Result, closest};
 
 impl Formula {
     /// The value of `expr` in each row: NaN where a cell that it uses is missing, and otherwise finite.
-    /// A comparison, and a column of `TRUE` and `FALSE`, count as 1 and 0.
+    /// A comparison, and a column of `TRUE` and `FALSE` or of `yes` and `no`, count as 1 and 0.
     ///
     /// # Errors
     /// If a column is unknown, a cell is not a number, or any step has no finite result.
@@ -105,8 +105,12 @@ impl Formula {
 
 /// A column of truth values as 1 and 0.
 fn flags(column: &Column, rows: usize) -> Option<Vec<f64>> {
-    let value =
-        |row| if column.is_missing(row) { Some(f64::NAN) } else { flag(&column.cell(row)).map(f64::from) };
+    let value = |row| match &*column.cell(row) {
+        "" => Some(f64::NAN),
+        "yes" | "Yes" | "YES" => Some(1.0),
+        "no" | "No" | "NO" => Some(0.0),
+        cell => flag(cell).map(f64::from),
+    };
     (0..rows).map(value).collect()
 }
 

@@ -1,5 +1,6 @@
 //! From a specification and data to a model.
 
+use placate_priors::number;
 use placate_sparse::{Analysis, Pattern};
 
 use super::design::shared_pairs;
@@ -60,6 +61,9 @@ impl Specification {
         let mut offsets = vec![0.0; table.rows()];
         for offset in &formula.offsets {
             add_scaled(&mut offsets, 1.0, &formula.evaluate(offset, table)?);
+        }
+        if let Some(offset) = formula.offsets.first().filter(|_| !family.has_units()) {
+            check_offsets(&offsets, table).map_err(|error| error.at(&formula.text, offset.span()))?;
         }
         let (centre, unit) = typical_predictor(family, &observations, &offsets)
             .map_err(|error| error.at(&formula.text, formula.response.span.clone()))?;
@@ -166,6 +170,20 @@ fn typical_predictor(
                 .help("look for a mistyped value, or change its units"))
         }
         true => Ok((centre, Unit::Response(sd))),
+    }
+}
+
+/// Refuses offsets on a link's scale that differ by so much that the ratio of two rates overflows.
+fn check_offsets(offsets: &[f64], table: &Table) -> Result<()> {
+    let order = |a: &usize, b: &usize| offsets[*a].total_cmp(&offsets[*b]);
+    match ((0..offsets.len()).min_by(order), (0..offsets.len()).max_by(order)) {
+        (Some(low), Some(high)) if (offsets[high] - offsets[low]).exp().is_infinite() => {
+            let [low, high] = [low, high]
+                .map(|row| format!("{} in row {}", number(offsets[row]), table.row_numbers()[row]));
+            Err(Error::input(format!("the offset runs from {low} to {high}, too far for the link's scale"))
+                .help("for an exposure or expected count, write `offset(log(column))`"))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -100,16 +100,23 @@ impl Fixed {
             };
             let (mean, sd) =
                 (number(normal.mean), normal.sd * (coefficient(node)[0].1 / normal.entries[0].1));
+            // A dense coefficient also takes on the spread of the later columns that overlap its own.
+            let marginal_sd = match column.contrast_of {
+                None if node < width => {
+                    coefficient(node).iter().fold(0.0, |sd, entry| (wide * entry.1).hypot(sd))
+                }
+                _ => sd,
+            };
             let words = match (&stated, column.contrast_of, number(sd)) {
                 (Some(_), _, sd) => format!("normal with mean {mean} and sd {sd}"),
                 (None, Some(_), sd) => format!("weak normal: each level has sd {sd} about their common mean"),
                 (None, _, sd) if node == 0 && formula.intercept => {
                     format!("weak normal with mean {mean} and sd {sd}, for an average row")
                 }
-                (None, _, sd) => format!("weak normal with mean 0 and sd {sd}"),
+                (None, ..) => format!("weak normal with mean 0 and sd {}", number(marginal_sd)),
             };
             priors.push(PriorDescription { parameter: column.name.clone(), words, stated: stated.is_some() });
-            prior_sds.push(sd);
+            prior_sds.push(marginal_sd);
             normals.push(normal);
         }
         normals.extend(factors.keys().map(|&factor| Normal {

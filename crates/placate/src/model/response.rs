@@ -116,8 +116,21 @@ impl<'a> Response<'a> {
     pub fn observations(&self, Usable { table, fitted, .. }: &Usable<'_>) -> Result<Observations> {
         let (formula, outcome) = (self.formula, &self.formula.response.values[0]);
         let evaluate = |expr: Option<&Expr>| expr.map(|expr| formula.evaluate(expr, table)).transpose();
-        let (y, companions, weights) =
-            (formula.evaluate(outcome, table)?, evaluate(self.companion)?, evaluate(self.weight)?);
+        let y = formula.evaluate(outcome, table).map_err(|error| {
+            match outcome
+                .as_column()
+                .and_then(|name| table.column(name).ok())
+                .map(|column| column.levels().labels)
+            {
+                Some(labels) if labels.len() == 2 => error.help(format!(
+                    "say which value counts as 1, as in `I({} == '{}')`",
+                    outcome.text(),
+                    labels[1]
+                )),
+                _ => error,
+            }
+        })?;
+        let (companions, weights) = (evaluate(self.companion)?, evaluate(self.weight)?);
         let mut observations = Observations::default();
         for (row, &y) in y[..*fitted].iter().enumerate() {
             let refuse = |expr: &Expr, Unfit(problem, advice)| {
@@ -127,6 +140,10 @@ impl<'a> Response<'a> {
             };
             let [mut companion, weight] =
                 [&companions, &weights].map(|values| values.as_ref().map_or(1.0, |values| values[row]));
+            if let Some(expr) = self.companion.filter(|_| companion < 0.0) {
+                let problem = format!("a count cannot be negative, but is {companion}");
+                return Err(refuse(expr, Unfit(problem, "correct the cell")));
+            }
             if formula.response.form == Form::Cbind {
                 companion += y;
             }

@@ -51,6 +51,8 @@ impl Axis {
             return Err(Error::input("only a cycle has a period").help("remove `period` or `cyclic=false`"));
         }
         let common = common_step(distinct.windows(2).map(|pair| pair[1] - pair[0]).chain(period), span);
+        let unrounded = unrounded_step(&distinct, common, period).filter(|_| stated.is_none());
+        let (stated, common) = (stated.or(unrounded), unrounded.unwrap_or(common));
         let too_fine = span / common > (20.0 * count as f64).max(5.0 * INTERPOLATED_STEPS);
         let interpolated = stated.is_none() && too_fine && uneven == Uneven::Interpolate;
         let step =
@@ -106,6 +108,8 @@ impl Axis {
                 "its values are unevenly spaced, so it is interpolated between steps of {}",
                 label(step)
             ))
+        } else if unrounded.is_some() {
+            Some(format!("its values are read as steps of {}, rounded", label(step)))
         } else {
             let empty = fitted.len().saturating_sub(count);
             (empty > 0).then(|| {
@@ -144,6 +148,25 @@ fn common_step(gaps: impl Iterator<Item = f64>, span: f64) -> f64 {
         larger
     });
     span / (span / step).round()
+}
+
+/// The step of values that were even until rounded to `unit`, a decimal place, as months are in 2001.083.
+fn unrounded_step(distinct: &[f64], unit: f64, period: Option<f64>) -> Option<f64> {
+    let gaps = || distinct.windows(2).map(|pair| pair[1] - pair[0]);
+    let least = gaps().fold(f64::INFINITY, f64::min);
+    let single: Vec<f64> = gaps().filter(|gap| *gap < 1.5 * least).collect();
+    let rough = single.iter().sum::<f64>() / single.len() as f64;
+    let step = match period {
+        Some(period) => period / (period / rough).round(),
+        None => gaps().sum::<f64>() / gaps().map(|gap| (gap / rough).round()).sum::<f64>(),
+    };
+    let is_on_a_step = |value: &f64| {
+        let place = (value - distinct[0]) / step;
+        (place - place.round()).abs() <= (unit / step).min(0.1)
+    };
+    // A few values, or coarsely rounded ones, could lie so by chance.
+    let is_telling = distinct.len() >= 6 && unit < 0.5 && 8.0 * unit <= step;
+    (is_telling && distinct.iter().all(is_on_a_step)).then_some(step)
 }
 
 fn label(value: f64) -> String {
