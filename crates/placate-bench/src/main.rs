@@ -1,0 +1,31 @@
+//! Times the `placate` command that lies beside this one, and prints Markdown tables.
+
+mod cases;
+mod fit;
+mod measure;
+mod simulate;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Times the `placate` command. Build both with `cargo build --release`.
+#[derive(Parser)]
+#[command(name = "placate-bench")]
+enum Command {
+    /// Time `placate fit` on the bundled example and on simulated data
+    Fit(fit::Arguments),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Fit(arguments) => fit::run(&arguments),
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
