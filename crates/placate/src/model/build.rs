@@ -19,6 +19,8 @@ use crate::{Error, Result};
 
 /// The most hyperparameters that are not fixed.
 const MOST_HYPERPARAMETERS: usize = 30;
+/// The most that offsets may differ on a link's scale: a ratio of 5e21 between two exposures.
+const WIDEST_OFFSETS: f64 = 50.0;
 
 /// A model in words.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -173,11 +175,11 @@ fn typical_predictor(
     }
 }
 
-/// Refuses offsets on a link's scale that differ by so much that the ratio of two rates overflows.
+/// Refuses offsets that cannot have been meant for a link's scale.
 fn check_offsets(offsets: &[f64], table: &Table) -> Result<()> {
     let order = |a: &usize, b: &usize| offsets[*a].total_cmp(&offsets[*b]);
     match ((0..offsets.len()).min_by(order), (0..offsets.len()).max_by(order)) {
-        (Some(low), Some(high)) if (offsets[high] - offsets[low]).exp().is_infinite() => {
+        (Some(low), Some(high)) if offsets[high] - offsets[low] > WIDEST_OFFSETS => {
             let [low, high] = [low, high]
                 .map(|row| format!("{} in row {}", number(offsets[row]), table.row_numbers()[row]));
             Err(Error::input(format!("the offset runs from {low} to {high}, too far for the link's scale"))
