@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use placate::{Options, Result, Specification};
+use placate::{LeaveOut, Method, Options, Result, Specification};
 use placate_io::{GraphFiles, check_fit_folder, read_table, write_fit};
 
 use crate::progress::Bar;
@@ -29,15 +29,46 @@ pub struct Arguments {
     /// Leave out rows in which a predictor is missing, and do not refuse them
     #[arg(long)]
     drop_missing: bool,
+    /// auto: the fast approximation, then an exact method if it fails its self-check; laplace: the
+    /// fast approximation regardless; mcmc: NUTS
+    #[arg(long, value_name = "NAME", default_value = "auto")]
+    method: Method,
+    /// Seeds MCMC; the other methods use no random numbers
+    #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
+    seed: u64,
+    /// Also print WAIC, DIC and the leave-one-out score; --out then holds each row's in scores.csv
+    #[arg(long)]
+    scores: bool,
+    /// As --scores, and also score each row with all that share its value in this column left out
+    #[arg(long, value_name = "COLUMN")]
+    leave_out: Option<String>,
+    /// As --scores, and also score each row with the N rows most correlated with it left out
+    #[arg(long, value_name = "N", conflicts_with = "leave_out")]
+    leave_out_nearest: Option<usize>,
 }
 
-pub fn run(Arguments { formula, data, family, link, priors, out, drop_missing }: Arguments) -> Result<()> {
+pub fn run(arguments: Arguments) -> Result<()> {
+    let Arguments { formula, data, family, link, priors, out, drop_missing, method, seed, .. } = arguments;
     out.as_deref().map(check_fit_folder).transpose()?;
     let bar = Bar::new();
-    let specification = Specification { formula, family, link, priors, drop_missing };
-    let model = specification.build(&read_table(&data)?, &GraphFiles::default())?;
-    let posterior = model.fit(Options { progress: Some(&|progress| bar.show(progress)) })?;
-    out.map(|dir| write_fit(&dir, &posterior)).transpose()?;
+    let table = read_table(&data)?;
+    let model = Specification { formula, family, link, priors, drop_missing }
+        .build(&table, &GraphFiles::default())?;
+    let sharing = arguments.leave_out.map(|name| table.column(&name).cloned()).transpose()?;
+    drop(table);
+
+    let posterior = model.fit(Options {
+        method,
+        seed,
+        progress: Some(&|progress| bar.show(progress)),
+        ..Options::default()
+    })?;
+    let rule = sharing.as_ref().map(LeaveOut::Sharing).or(arguments.leave_out_nearest.map(LeaveOut::Nearest));
+    let scores = (arguments.scores || rule.is_some()).then(|| posterior.scores(rule)).transpose()?;
+    out.map(|dir| write_fit(&dir, &posterior, scores.as_ref())).transpose()?;
     drop(bar);
-    print(&summary::of_fit(&posterior))
+    if !posterior.verdict().reliable {
+        eprintln!("warning: this posterior is not reliable; see the verdict");
+    }
+    print(&summary::of_fit(&posterior, scores.as_ref()))
 }

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use placate::Progress;
 
 /// How long a fit runs before the bar appears.
 const PATIENCE: Duration = Duration::from_millis(400);
+/// The length given to a stage that does not know its own. The bar grows if that is too short.
+const USUAL_STEPS: usize = 16;
 
 /// Draws only on a terminal, and clears itself when dropped.
 pub struct Bar(ProgressBar);
@@ -23,19 +25,26 @@ impl Bar {
         if bar.is_hidden() && bar.elapsed() > PATIENCE {
             bar.set_draw_target(ProgressDrawTarget::stderr());
         }
-        // No stage knows its length beforehand, so each is given a usual one and lengthened as needed.
-        let begin = |message: &'static str, steps: u64| {
-            bar.set_message(message);
-            bar.set_position(0);
-            bar.set_length(steps);
-        };
         match progress {
-            Progress::Searching => begin("1/2 finding the mode", 12),
-            Progress::Integrating => begin("2/2 integrating", 12),
+            Progress::Stage(name, steps) => {
+                bar.set_message(name);
+                bar.set_position(0);
+                bar.set_length(steps.unwrap_or(USUAL_STEPS) as u64);
+            }
             Progress::Step => {
                 bar.inc(1);
-                bar.set_length(bar.length().unwrap_or(0).max(bar.position() + 2));
+                bar.set_length(bar.length().unwrap_or(0).max(bar.position() + 1));
             }
+            Progress::Doubt(cause) => {
+                bar.suspend(|| eprintln!("note: going on to an exact method, because {cause}"))
+            }
+            Progress::Forecast(time) if time > PATIENCE => bar.suspend(|| {
+                eprintln!(
+                    "note: MCMC is likely to take about {}; --method laplace gives the fast answer",
+                    HumanDuration(time)
+                );
+            }),
+            Progress::Forecast(_) => {}
         }
     }
 }

@@ -1,12 +1,12 @@
 //! A fit as text.
 
-use placate::{Model, Posterior, Summary};
+use placate::{Criterion, HeldOut, Model, Posterior, Scores, Summary};
 
 /// The most fixed effects that are printed; `--out` holds them all.
 const MOST_ROWS: usize = 60;
 const WIDTH: usize = 100;
 
-pub fn of_fit(posterior: &Posterior) -> String {
+pub fn of_fit(posterior: &Posterior, scores: Option<&Scores>) -> String {
     let model = posterior.model();
     let fixed: Vec<_> = posterior.coefficients().collect();
     let mut table = Vec::new();
@@ -33,7 +33,7 @@ pub fn of_fit(posterior: &Posterior) -> String {
     }
     text += &priors(model);
     text += &paragraphs("Notes", &posterior.notes());
-    text += &format!("\nLog marginal likelihood  {:.2}\n", posterior.ln_marginal_likelihood());
+    text += &fit_scores(posterior, scores);
     text + &paragraphs("Verdict", std::slice::from_ref(&posterior.verdict().text))
 }
 
@@ -63,6 +63,34 @@ fn priors(model: &Model) -> String {
         ]
     };
     format!("\nPriors\n{}", aligned(&shown.map(row).collect::<Vec<_>>(), false))
+}
+
+fn fit_scores(posterior: &Posterior, scores: Option<&Scores>) -> String {
+    let row = |name: &str, value: f64, remark: String| vec![name.to_owned(), format!("{value:10.2}"), remark];
+    let mut rows = vec![row("Log marginal likelihood", posterior.ln_marginal_likelihood(), String::new())];
+    if let Some(Scores { waic, dic, leave_one_out, leave_group_out }) = scores {
+        let criterion = |name, criterion: &Criterion| {
+            row(
+                name,
+                criterion.value,
+                format!("{:.1} effective parameters; lower is better", criterion.parameters),
+            )
+        };
+        let held_out = |name, (total, error): (f64, f64)| {
+            row(name, total, format!("standard error {error:.1}; higher is better"))
+        };
+        rows.extend([
+            criterion("WAIC", waic),
+            criterion("DIC", dic),
+            held_out("Leave-one-out log score", HeldOut::total(leave_one_out)),
+        ]);
+        rows.extend(
+            leave_group_out
+                .as_deref()
+                .map(|rows| held_out("Leave-group-out log score", HeldOut::total(rows))),
+        );
+    }
+    format!("\n{}", aligned(&rows, false))
 }
 
 /// A summary's numbers, to the decimal place of its sd's third digit.

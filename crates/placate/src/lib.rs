@@ -37,6 +37,7 @@ mod testing;
 
 pub use error::{Error, Result, closest};
 pub use family::families;
-pub use inference::{Options, Progress};
+pub use inference::{Diagnostics, Method, Options, Progress, Route, Verdict};
 pub use model::{Model, PriorDescription, Size, Specification};
-pub use posterior::{Effects, Posterior, Summary, Verdict};
+pub use posterior::{Criterion, Draw, Effects, HeldOut, LeaveOut, Posterior, Scores, Summary};
+pub use term::terms;

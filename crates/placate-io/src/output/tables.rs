@@ -1,19 +1,19 @@
-//! The three tables of a fit.
+//! The tables of a fit.
 
 use std::path::Path;
 
-use placate::{Posterior, Result, Summary};
+use placate::{HeldOut, Posterior, Result, Scores};
 
 use super::folder::{check_folder, check_replaceable, write_folder};
 use super::{Record, Sheet};
 
-/// Each table's file, and the columns of its key.
-const TABLES: [(&str, &[&str]); 3] =
-    [("parameters.csv", &["name"]), ("effects.csv", &["term", "level"]), ("predictor.csv", &["row"])];
-
-fn header(key: &[&'static str]) -> Vec<&'static str> {
-    [key, &Summary::COLUMNS].concat()
-}
+/// Each table's file and header.
+const TABLES: [(&str, &[&str]); 4] = [
+    ("parameters.csv", &["name", "mean", "sd", "q025", "q500", "q975"]),
+    ("effects.csv", &["term", "level", "mean", "sd", "q025", "q500", "q975"]),
+    ("predictor.csv", &["row", "mean", "sd", "q025", "q500", "q975"]),
+    ("scores.csv", &["row", "loo", "loo_pit", "lgo", "lgo_pit"]),
+];
 
 /// Checks that [`write_fit`] could write to `dir`, so that a bad folder fails before a long fit.
 ///
@@ -21,37 +21,46 @@ fn header(key: &[&'static str]) -> Vec<&'static str> {
 /// If the folder cannot be written, or writing would replace a file that is not an earlier fit's.
 pub fn check_fit_folder(dir: &Path) -> Result<()> {
     check_folder(dir, &TABLES.map(|table| table.0))?;
-    TABLES.iter().try_for_each(|(file, key)| check_replaceable(dir, file, &header(key)))
+    TABLES.iter().try_for_each(|(file, header)| check_replaceable(dir, file, header))
 }
 
-/// Writes `parameters.csv`, `effects.csv` and `predictor.csv` to `dir`: all of them, or none.
+/// Writes `parameters.csv`, `effects.csv`, `predictor.csv` and any `scores.csv` to `dir`: all of them, or none.
 ///
 /// # Errors
 /// If [`check_fit_folder`] refuses, or writing fails.
-pub fn write_fit(dir: &Path, posterior: &Posterior) -> Result<()> {
-    let finish = |record: &mut Record, summary: &Summary| {
-        _ = summary.values().into_iter().fold(record, Record::number)
-    };
+pub fn write_fit(dir: &Path, posterior: &Posterior, scores: Option<&Scores>) -> Result<()> {
+    fn finish<const N: usize>(record: &mut Record, numbers: [f64; N]) {
+        numbers.into_iter().fold(record, Record::number);
+    }
     let (parameters, predictor) = (posterior.parameters().collect::<Vec<_>>(), posterior.predictor());
     let levels = posterior
         .effects()
         .flat_map(|term| term.levels.iter().zip(term.summaries).map(move |level| (term.term, level)));
     let effects: Vec<_> = levels.collect();
-    let headers = TABLES.map(|table| header(table.1));
-    let sheet = |table: usize, rows, row| Sheet { file: TABLES[table].0, header: &headers[table], rows, row };
+    let alone = scores.map_or(&[][..], |scores| &scores.leave_one_out);
+    let grouped = scores.and_then(|scores| scores.leave_group_out.as_deref());
+    let sheet = |table: usize, rows, row| Sheet { file: TABLES[table].0, header: TABLES[table].1, rows, row };
+    // An earlier fit's scores must not stay beside this fit's tables, so they are emptied.
+    let count = if scores.is_some() || dir.join(TABLES[3].0).exists() { 4 } else { 3 };
     write_folder(
         dir,
         &[
             sheet(0, parameters.len(), &|row, record| {
-                finish(record.text(parameters[row].0), &parameters[row].1)
+                finish(record.text(parameters[row].0), parameters[row].1.values())
             }),
             sheet(1, effects.len(), &|row, record| {
                 let (term, (level, summary)) = effects[row];
-                finish(record.text(term).text(level), summary);
+                finish(record.text(term).text(level), summary.values());
             }),
             sheet(2, predictor.len(), &|row, record| {
-                finish(record.integer(predictor[row].0), predictor[row].1)
+                finish(record.integer(predictor[row].0), predictor[row].1.values())
             }),
-        ],
+            sheet(3, alone.len(), &|row, record| {
+                let HeldOut { row: number, ln_density, pit } = alone[row];
+                let (lgo, lgo_pit) =
+                    grouped.map_or((f64::NAN, f64::NAN), |rows| (rows[row].ln_density, rows[row].pit));
+                finish(record.integer(number), [ln_density, pit, lgo, lgo_pit]);
+            }),
+        ][..count],
     )
 }

@@ -33,6 +33,13 @@ pub(crate) trait Kernels {
 
     /// The terms that are constant in η, and their derivative in the direction that `hypers` carry.
     fn constants(&self, rows: Block<'_>, hypers: Hypers<Dual>, values: &mut [f64], slopes: &mut [f64]);
+
+    /// Those terms alone.
+    fn ln_constants(&self, rows: Block<'_>, hypers: Hypers) -> Vec<f64> {
+        let mut values = vec![0.0; rows.len()];
+        self.constants(rows, hypers.map(Dual::constant), &mut values, &mut vec![0.0; rows.len()]);
+        values
+    }
 }
 
 /// Fills two outputs from an expression in each row's datum and η.

@@ -44,6 +44,10 @@ impl Observations {
 }
 
 impl<'a> Block<'a> {
+    pub fn len(self) -> usize {
+        self.columns[0].len()
+    }
+
     /// Each datum with its weight.
     #[inline(always)]
     pub fn iter(self) -> impl Iterator<Item = (Datum, f64)> + Clone + 'a {

@@ -1,52 +1,87 @@
 //! From a model to its posterior.
+//!
+//! The [`fast`] method always runs, and [`check`]s itself. If it fails, an exact method starts from its
+//! answer: quadrature if the model is [`grouped`] by one factor, and otherwise [`mcmc`].
 
-mod approximate;
-mod coupling;
-mod gaussian;
-mod newton;
-mod propagation;
-mod sites;
-mod tilt;
+mod check;
+pub(crate) mod fast;
+pub(crate) mod grouped;
+mod mcmc;
+mod verdict;
 
+use std::str::FromStr;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
-use crate::posterior::{Posterior, Verdict, summarise_mixture, summarise_weighted};
-use crate::{Model, Result};
+use check::Doubt;
+use fast::Approximation;
+pub use mcmc::Diagnostics;
+pub use verdict::{Route, Verdict};
+
+use crate::posterior::{Estimate, Joint, Posterior, SAMPLES, summarise_mixture};
+use crate::{Error, Model, Result, closest};
+
+/// Which method to use.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Method {
+    /// The fast approximation, and an exact method if that fails its self-check.
+    #[default]
+    Auto,
+    /// The fast approximation whatever its self-check says. The [`Verdict`] still gives the warning.
+    Laplace,
+    /// Markov chain Monte Carlo.
+    Mcmc,
+}
+
+impl FromStr for Method {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let methods = [("auto", Self::Auto), ("laplace", Self::Laplace), ("mcmc", Self::Mcmc)];
+        let unknown = || {
+            Error::input(format!("there is no method `{name}`"))
+                .help(closest(name, methods.map(|method| method.0)))
+        };
+        methods.iter().find(|method| method.0 == name).map(|method| method.1).ok_or_else(unknown)
+    }
+}
 
 /// How to fit.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Options<'a> {
+    /// Which method to use.
+    pub method: Method,
+    /// Seeds MCMC. The other methods use no random numbers.
+    pub seed: u64,
+    /// MCMC runs until it has this many effective draws of everything that it watches.
+    pub effective_draws: usize,
     /// Called as the work goes on, from any thread.
     pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
 }
 
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Self { method: Method::Auto, seed: 1, effective_draws: 5000, progress: None }
+    }
+}
+
+impl Options<'_> {
+    fn report(&self, progress: Progress) {
+        self.progress.inspect(|report| report(progress));
+    }
+}
+
 /// What a fit is doing.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Progress {
-    /// It has begun to look for the hyperparameters' mode.
-    Searching,
-    /// It has begun to integrate over them.
-    Integrating,
-    /// It has finished one more step.
+    /// A stage has begun, with this many steps if that is known.
+    Stage(&'static str, Option<usize>),
+    /// One more step is done.
     Step,
-}
-
-/// Counts steps, and passes them on.
-struct Reporter<'a> {
-    options: Options<'a>,
-    steps: AtomicUsize,
-}
-
-impl Reporter<'_> {
-    fn stage(&self, progress: Progress) {
-        self.options.progress.inspect(|report| report(progress));
-    }
-
-    fn step(&self) {
-        self.steps.fetch_add(1, Ordering::Relaxed);
-        self.stage(Progress::Step);
-    }
+    /// The fast answer failed its self-check because of this, and an exact method follows.
+    Doubt(&'static str),
+    /// MCMC is likely to take about this long.
+    Forecast(Duration),
 }
 
 impl Model {
@@ -55,29 +90,46 @@ impl Model {
     /// # Errors
     /// If the data or priors are so extreme that the posterior cannot be computed in floating point.
     pub fn fit(self, options: Options<'_>) -> Result<Posterior> {
-        let reporter = Reporter { options, steps: AtomicUsize::new(0) };
-        let approximation = approximate::approximate(&self, &reporter)?;
-        let integral = &approximation.integral;
+        let fast = fast::approximate(&self, &options)?;
+        let doubt = Doubt::of_approximation(&self, &fast);
+        let (estimate, verdict) = match options.method {
+            Method::Mcmc => self.sample(&fast, None, &options)?,
+            Method::Auto if !doubt.passes() => {
+                options.report(Progress::Doubt(doubt.cause));
+                match grouped::integrate_groups(&self, &fast, &options) {
+                    Some((estimate, left)) if left.passes() => {
+                        (estimate, Verdict::of_quadrature(doubt, &self.terms[0].0))
+                    }
+                    _ => self.sample(&fast, Some(doubt), &options)?,
+                }
+            }
+            Method::Auto | Method::Laplace => {
+                (self.mix(&fast), Verdict::of_approximation(doubt, &fast.integral))
+            }
+        };
+        let points = fast.integral.points.into_iter().map(|(weight, point)| (weight, point.z)).collect();
+        Ok(Posterior::new(Arc::new(self), points, estimate, verdict))
+    }
+
+    fn mix(&self, Approximation { integral, .. }: &Approximation) -> Estimate {
         let components: Vec<_> =
             integral.points.iter().map(|(weight, point)| (*weight, &point.found.component)).collect();
-        let targets = summarise_mixture(&components);
         let cloud = &integral.cloud;
-        let hypers = self
-            .hypers
-            .free()
-            .zip(&cloud.z)
-            .map(|(hyper, z)| summarise_weighted(z, &cloud.weights, |z| hyper.at(z).0))
-            .collect();
-        let verdict = Verdict {
-            text: format!(
-                "{} evaluations, {} points, movement {:.3}, lost {}, skew error {:.3}",
-                reporter.steps.into_inner(),
-                components.len(),
-                integral.movement,
-                integral.lost,
-                approximation.lent.error
-            ),
-        };
-        Ok(Posterior::new(Arc::new(self), targets, hypers, cloud.ln_mass, verdict))
+        let (targets, (hypers, samples)) = rayon::join(
+            || summarise_mixture(&components),
+            || (self.hypers.summarise(&cloud.z, &cloud.weights), cloud.resample(SAMPLES)),
+        );
+        Estimate { targets, hypers, ln_marginal_likelihood: cloud.ln_mass, joint: Joint::Mixture { samples } }
+    }
+
+    fn sample(
+        &self,
+        fast: &Approximation,
+        doubt: Option<Doubt>,
+        options: &Options<'_>,
+    ) -> Result<(Estimate, Verdict)> {
+        let sampled = mcmc::sample(self, fast, options)?;
+        let verdict = Verdict::of_sampling(doubt, &sampled, options.effective_draws);
+        Ok((sampled.estimate, verdict))
     }
 }

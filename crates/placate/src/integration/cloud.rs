@@ -97,6 +97,19 @@ impl Cloud {
         (mean, covariance)
     }
 
+    /// `count` members that stand for the cloud with equal weights, by systematic resampling.
+    pub fn resample(&self, count: usize) -> Vec<Vec<f64>> {
+        // In order of one coordinate, so that at least its marginal is evenly covered.
+        let mut order: Vec<usize> = (0..self.weights.len()).collect();
+        self.z.last().inspect(|z| order.sort_unstable_by(|&a, &b| z[a].total_cmp(&z[b])));
+        let (mut members, mut position) = (Vec::with_capacity(count), 0.5);
+        for index in order {
+            position += self.weights[index] * count as f64;
+            members.resize_with((position as usize).min(count), || self.point(index));
+        }
+        members
+    }
+
     /// The effective number of points.
     pub fn effective_size(&self) -> f64 {
         dot(&self.weights, &self.weights).recip()

@@ -29,14 +29,16 @@ pub(crate) struct Integral<T> {
     pub movement: f64,
     /// Roughly, the share of the mass that lay near points that could not be computed.
     pub lost: f64,
+    /// The number of separate modes that hold mass.
+    pub modes: usize,
 }
 
 /// Integrates a density about one of its modes.
-pub(crate) fn explore<D: Density>(pool: &Pool<'_, D>, peak: Peak<D::Found>) -> Integral<D::Found> {
+pub(super) fn explore<D: Density>(pool: &Pool<'_, D>, peak: Peak<D::Found>) -> Integral<D::Found> {
     let size = peak.point.z.len();
     if size == 0 {
         let cloud = Cloud { z: Vec::new(), weights: vec![1.0], ln_mass: peak.point.value };
-        return Integral { points: vec![(1.0, peak.point)], cloud, movement: 0.0, lost: 0.0 };
+        return Integral { points: vec![(1.0, peak.point)], cloud, movement: 0.0, lost: 0.0, modes: 1 };
     }
     let Star { mut points, mut frame, slope, mut error } = star(pool, peak);
     let (mut failed, mut lost, mut rounds) = (Vec::new(), 0.0, 0);
@@ -89,7 +91,7 @@ pub(crate) fn explore<D: Density>(pool: &Pool<'_, D>, peak: Peak<D::Found>) -> I
 
     let (cloud, _) = Cloud::new(&surrogate, &Proposal::new(size, 2048 << size.min(5)));
     let weights = mixture_weights(&cloud, &points.iter().map(|point| &point.z[..]).collect::<Vec<_>>());
-    Integral { points: weights.into_iter().zip(points).collect(), cloud, movement, lost }
+    Integral { points: weights.into_iter().zip(points).collect(), cloud, movement, lost, modes: 1 }
 }
 
 /// Compresses values far below `top`, which carry no mass but would make the spline ring. Also returns the slope.

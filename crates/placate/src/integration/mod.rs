@@ -3,11 +3,13 @@
 //! [`search`] finds the mode. [`explore`] then adds points where an interpolant of the log density
 //! ([`surrogate`]) is least sure and the mass is, until it predicts new points well. The interpolant,
 //! integrated over a quasi-random [`cloud`], gives the marginals of z and the evidence; [`weights`] turns
-//! that cloud into a weight for each point, with which to mix whatever else was computed there.
+//! that cloud into a weight for each point, with which to mix whatever else was computed there. [`modes`]
+//! looks for a second mode, and does the same there.
 
 mod acquisition;
 mod cloud;
 mod explore;
+mod modes;
 mod search;
 mod star;
 mod surrogate;
@@ -21,7 +23,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 pub(crate) use cloud::Cloud;
-pub(crate) use explore::{Integral, explore};
+pub(crate) use explore::Integral;
+pub(crate) use modes::integrate;
 pub(crate) use search::{Peak, find_mode};
 
 /// The log density at one z.

@@ -63,7 +63,7 @@ pub(super) fn mixture_weights(cloud: &Cloud, points: &[&[f64]]) -> Vec<f64> {
 }
 
 /// For each member of the cloud, the nearest of `points`, with each coordinate measured in its sd.
-pub(crate) fn nearest(cloud: &Cloud, points: &[&[f64]], sds: &[f64]) -> Vec<usize> {
+fn nearest(cloud: &Cloud, points: &[&[f64]], sds: &[f64]) -> Vec<usize> {
     let count = cloud.weights.len();
     let (mut best, mut least, mut square) = (vec![0; count], vec![f64::INFINITY; count], vec![0.0; count]);
     vectorised(

@@ -7,6 +7,9 @@ pub mod quadrature;
 mod real;
 mod rows;
 
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+
 pub use dual::Dual;
 pub use real::{Real, normal_cdf_and_pdf};
 pub use rows::Rows;
@@ -59,4 +62,16 @@ pub fn normalise(weights: &mut [f64]) -> f64 {
     let total: f64 = weights.iter().sum();
     weights.iter_mut().for_each(|weight| *weight /= total);
     top + total.ln()
+}
+
+/// Independent standard normal draws.
+pub fn white_noise(count: usize, rng: &mut ChaCha8Rng) -> Vec<f64> {
+    rng.sample_iter(rand_distr::StandardNormal).take(count).collect()
+}
+
+/// One of a seed's independent streams. ChaCha8 gives the same numbers in every release and on every platform.
+pub fn random_stream(seed: u64, stream: u64) -> ChaCha8Rng {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    rng.set_stream(stream);
+    rng
 }

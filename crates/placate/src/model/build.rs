@@ -125,7 +125,7 @@ impl Specification {
             family,
             family_hypers,
             observations,
-            unit,
+            fixed_nodes: fixed.mean.len(),
             rows,
             summaries: Design::new(&[], summaries, &pattern),
             offsets,

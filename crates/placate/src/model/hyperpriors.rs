@@ -9,6 +9,7 @@ use placate_priors::{Kind, Prior};
 use super::statements::{PriorDescription, Statements, convert};
 use crate::Result;
 use crate::hyper::Hyper;
+use crate::posterior::{Summary, summarise_weighted};
 
 /// A hyperparameter with its prior.
 pub(crate) struct Hyperparameter {
@@ -94,6 +95,26 @@ impl Hyperpriors {
         let mut value =
             |hyper: &Hyperparameter| hyper.prior.fixed().or_else(|| z.next().map(|&z| hyper.at(z).0));
         self.all.iter().filter_map(&mut value).collect()
+    }
+
+    /// The names of the reported hyperparameters.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.all.iter().map(|hyper| hyper.description.parameter.as_str())
+    }
+
+    /// Their values at z.
+    pub fn reported(&self, z: &[f64]) -> Vec<f64> {
+        self.values(z)
+    }
+
+    /// Their marginals, from weighted values of each coordinate of z.
+    pub fn summarise(&self, z: &[Vec<f64>], weights: &[f64]) -> Vec<Summary> {
+        let mut z = z.iter();
+        let mut summary = |hyper: &Hyperparameter| match hyper.prior.fixed() {
+            Some(value) => Some(Summary::exactly(value)),
+            None => z.next().map(|z| summarise_weighted(z, weights, |z| hyper.at(z).0)),
+        };
+        self.all.iter().filter_map(&mut summary).collect()
     }
 
     /// Turns a gradient in θ into one in z.

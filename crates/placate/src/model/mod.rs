@@ -19,7 +19,6 @@ pub(crate) use latent::{LatentPrior, Precision};
 pub use statements::PriorDescription;
 
 use crate::family::{Family, Hypers, Observations};
-use crate::hyper::Unit;
 
 /// A latent Gaussian model that is ready to fit. [`Specification::build`] makes one.
 ///
@@ -30,7 +29,8 @@ pub struct Model {
     pub(crate) family: &'static dyn Family,
     pub(crate) family_hypers: Range<usize>,
     pub(crate) observations: Observations,
-    pub(crate) unit: Unit,
+    /// How many nodes, the first ones, belong to the fixed effects.
+    pub(crate) fixed_nodes: usize,
     /// The rows of the data, the fitted ones first.
     pub(crate) rows: Design,
     /// The coefficients and the effects.
@@ -118,6 +118,31 @@ impl Model {
         self.rows.apply(x, 0, rows);
         self.summaries.apply(x, 0, summaries);
         out.iter_mut().zip(&self.offsets).for_each(|(value, offset)| *value += offset);
+    }
+
+    /// The coefficients' part of a list with one value for each target.
+    pub(crate) fn coefficients<'v, T>(&self, targets: &'v [T]) -> impl Iterator<Item = (&str, &'v T)> {
+        self.coefficients.iter().map(|prior| prior.parameter.as_str()).zip(&targets[self.rows.len()..])
+    }
+
+    /// Each term's name, levels and part of such a list.
+    pub(crate) fn effects<'v, T>(
+        &self,
+        targets: &'v [T],
+    ) -> impl Iterator<Item = (&str, &[String], &'v [T])> {
+        let mut rest = &targets[self.rows.len() + self.coefficients.len()..];
+        self.terms.iter().map(move |(term, levels)| {
+            let own;
+            (own, rest) = rest.split_at(levels.len());
+            (term.as_str(), &levels[..], own)
+        })
+    }
+
+    /// The rows' part of such a list, with their numbers, in the order of the data.
+    pub(crate) fn predictor<'v, T>(&self, targets: &'v [T]) -> Vec<(usize, &'v T)> {
+        let mut rows: Vec<_> = self.row_numbers.iter().copied().zip(targets).collect();
+        rows.sort_by_key(|row| row.0);
+        rows
     }
 
     /// The family's part of θ.

@@ -6,6 +6,7 @@
 use rayon::prelude::*;
 
 use super::summary::{LEVELS, Summary};
+use crate::Model;
 use crate::math::{Real, dot, normal_cdf_and_pdf, vectorised};
 
 /// The standard normal's quantiles at [`LEVELS`].
@@ -21,6 +22,21 @@ pub(crate) struct Component {
     pub skewness: Vec<f32>,
 }
 
+impl Component {
+    /// The targets under a Gaussian with this mean and these selected covariances. The variances of the
+    /// first rows may be `known` already.
+    pub fn gaussian(model: &Model, mean: &[f64], covariances: &[f64], known: &[f64]) -> Self {
+        let (mut means, mut variances) = (vec![0.0; model.targets()], known.to_vec());
+        model.evaluate(mean, &mut means);
+        variances.resize(model.targets(), 0.0);
+        let (rows, summaries) = variances[known.len()..].split_at_mut(model.rows.len() - known.len());
+        model.rows.variances(covariances, known.len(), rows);
+        model.summaries.variances(covariances, 0, summaries);
+        let sds = variances.into_iter().map(|variance| variance.max(0.0).sqrt()).collect();
+        Self { means, sds, skewness: vec![0.0; model.targets()] }
+    }
+}
+
 /// The standardised lognormal (exp(kZ − k²/2) − 1)/c, whose skewness is c³ + 3c.
 #[derive(Clone, Copy)]
 struct Shape {
@@ -31,7 +47,7 @@ struct Shape {
 impl Shape {
     #[inline(always)]
     fn new(skewness: f64) -> Self {
-        let skewness = skewness.abs().max(1e-5).min(4.0).copysign(skewness);
+        let skewness = skewness.abs().clamp(1e-5, 4.0).copysign(skewness);
         let newton = |c: f64| (2.0 * c * c * c + skewness) / (3.0 * c * c + 3.0);
         let c = newton(newton(skewness / 3.0));
         Self { c, k: Real::ln_1p(c * c).sqrt().copysign(c) }

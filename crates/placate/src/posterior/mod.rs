@@ -1,31 +1,50 @@
-//! The result of a fit.
+//! The result of a fit, whichever method gave it.
 
+mod draws;
 mod mixture;
+mod notes;
+mod scores;
 mod summary;
 
 use std::sync::Arc;
 
+pub use draws::Draw;
 pub(crate) use mixture::{Component, summarise_mixture};
+pub use scores::{Criterion, HeldOut, LeaveOut, Scores};
 pub use summary::Summary;
-pub(crate) use summary::summarise_weighted;
+pub(crate) use summary::{summarise_draws, summarise_weighted};
 
-use crate::Model;
+use crate::{Model, Verdict};
 
-/// How far the result can be trusted.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Verdict {
-    /// In plain words.
-    pub text: String,
-}
+/// The equally weighted samples that stand for a distribution in few dimensions.
+pub(crate) const SAMPLES: usize = 8192;
 
 /// The posterior of a [`Model`].
 pub struct Posterior {
     model: Arc<Model>,
-    /// In the model's order of targets.
-    targets: Vec<Summary>,
-    hypers: Vec<Summary>,
-    ln_marginal_likelihood: f64,
+    /// The weight and z of each point at which the fast method was computed, the mode first.
+    points: Vec<(f64, Vec<f64>)>,
+    estimate: Estimate,
     verdict: Verdict,
+}
+
+/// What a method of inference delivers.
+pub(crate) struct Estimate {
+    /// In the model's order of targets.
+    pub targets: Vec<Summary>,
+    pub hypers: Vec<Summary>,
+    pub ln_marginal_likelihood: f64,
+    pub joint: Joint,
+}
+
+/// What joint draws are made from.
+pub(crate) enum Joint {
+    /// Samples of z. The latent nodes come from the fast method's points.
+    Mixture { samples: Vec<Vec<f64>> },
+    /// Samples of the fixed nodes and z. The groups' effects come from their grids.
+    Grouped { samples: Vec<Vec<f64>> },
+    /// The draws of each coordinate of z, and of each node.
+    Chains { z: Vec<Vec<f64>>, x: Vec<Vec<f64>> },
 }
 
 /// The effects of one latent term.
@@ -40,22 +59,13 @@ pub struct Effects<'a> {
 }
 
 impl Posterior {
-    /// `free` summarises the hyperparameters that are not fixed.
     pub(crate) fn new(
         model: Arc<Model>,
-        targets: Vec<Summary>,
-        free: Vec<Summary>,
-        ln_marginal_likelihood: f64,
+        points: Vec<(f64, Vec<f64>)>,
+        estimate: Estimate,
         verdict: Verdict,
     ) -> Self {
-        let mut free = free.into_iter();
-        let hypers = model
-            .hypers
-            .all
-            .iter()
-            .filter_map(|hyper| hyper.prior.fixed().map(Summary::exactly).or_else(|| free.next()))
-            .collect();
-        Self { model, targets, hypers, ln_marginal_likelihood, verdict }
+        Self { model, points, estimate, verdict }
     }
 
     /// The model that was fitted.
@@ -65,21 +75,12 @@ impl Posterior {
 
     /// The fixed effects, by name.
     pub fn coefficients(&self) -> impl Iterator<Item = (&str, Summary)> {
-        self.model
-            .coefficients
-            .iter()
-            .map(|prior| prior.parameter.as_str())
-            .zip(self.targets[self.model.rows.len()..].iter().copied())
+        self.model.coefficients(&self.estimate.targets).map(|(name, summary)| (name, *summary))
     }
 
     /// The hyperparameters, by name.
     pub fn hyperparameters(&self) -> impl Iterator<Item = (&str, Summary)> {
-        self.model
-            .hypers
-            .all
-            .iter()
-            .map(|hyper| hyper.description.parameter.as_str())
-            .zip(self.hypers.iter().copied())
+        self.model.hypers.names().zip(self.estimate.hypers.iter().copied())
     }
 
     /// The fixed effects and then the hyperparameters.
@@ -94,24 +95,21 @@ impl Posterior {
 
     /// Every latent term's effects.
     pub fn effects(&self) -> impl Iterator<Item = Effects<'_>> {
-        let mut rest = &self.targets[self.model.rows.len() + self.model.coefficients.len()..];
-        self.model.terms.iter().map(move |(term, levels)| {
-            let summaries;
-            (summaries, rest) = rest.split_at(levels.len());
-            Effects { term, levels, summaries }
+        self.model.effects(&self.estimate.targets).map(|(term, levels, summaries)| Effects {
+            term,
+            levels,
+            summaries,
         })
     }
 
     /// Each row's number, from 1, and its linear predictor with the offset, in the order of the data.
     pub fn predictor(&self) -> Vec<(usize, &Summary)> {
-        let mut rows: Vec<_> = self.model.row_numbers.iter().copied().zip(&self.targets).collect();
-        rows.sort_by_key(|row| row.0);
-        rows
+        self.model.predictor(&self.estimate.targets)
     }
 
     /// log p(y): the likelihood averaged over all the priors.
     pub fn ln_marginal_likelihood(&self) -> f64 {
-        self.ln_marginal_likelihood
+        self.estimate.ln_marginal_likelihood
     }
 
     /// How the posterior was computed, and how far it can be trusted.
@@ -119,28 +117,19 @@ impl Posterior {
         &self.verdict
     }
 
-    /// What the user should know of the model and of its fit: islands, gaps, separation, priors that the data contradict.
-    pub fn notes(&self) -> Vec<String> {
-        let mut notes = self.model.notes().to_vec();
-        let spreads = self.model.coefficients.iter().zip(&self.model.coefficient_sds);
-        let vague = self
-            .coefficients()
-            .zip(spreads)
-            .filter(|((_, summary), (prior, sd))| !prior.stated && summary.sd > 0.3 * *sd);
-        let vague: Vec<&str> = vague.map(|((name, _), _)| name).collect();
-        if !vague.is_empty() {
-            let more = if vague.len() > 10 { ", ..." } else { "" };
-            let names = vague[..vague.len().min(10)].join(", ");
-            notes.push(format!("{names}{more}: not pinned down by the data (separation, collinearity or too few rows), so the default prior matters"));
-        }
-        for (hyper, summary) in self.model.hypers.all.iter().zip(&self.hypers) {
-            if hyper.prior.to_normal(summary.q500).abs() > 3.3 {
-                let name = &hyper.description.parameter;
-                notes.push(format!(
-                    "{name}: the data put it where its prior has under 0.1% of its mass, so check that prior"
-                ));
+    fn point_coordinates(&self) -> Vec<&[f64]> {
+        self.points.iter().map(|(_, z)| &z[..]).collect()
+    }
+
+    /// The median of each coordinate of z.
+    fn median_z(&self) -> Vec<f64> {
+        let size = self.points[0].1.len();
+        let series = |j: usize| match &self.estimate.joint {
+            Joint::Mixture { samples } | Joint::Grouped { samples } => {
+                samples.iter().map(|sample| sample[sample.len() - size + j]).collect()
             }
-        }
-        notes
+            Joint::Chains { z, .. } => z[j].clone(),
+        };
+        (0..size).map(|j| summarise_draws(&mut series(j)).q500).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! The five numbers that describe a marginal.
 
-use crate::math::largest;
+use crate::math::{largest, mean_and_sd};
 
 /// The probabilities of the reported quantiles.
 pub(super) const LEVELS: [f64; 3] = [0.025, 0.5, 0.975];
@@ -36,6 +36,17 @@ impl Summary {
     pub fn values(&self) -> [f64; 5] {
         [self.mean, self.sd, self.q025, self.q500, self.q975]
     }
+}
+
+/// The summary of equally weighted draws, which it reorders.
+pub(crate) fn summarise_draws(draws: &mut [f64]) -> Summary {
+    let (mean, sd) = mean_and_sd(draws.iter().copied());
+    let count = draws.len() as f64;
+    Summary::new(
+        mean,
+        sd,
+        LEVELS.map(|level| *draws.select_nth_unstable_by((level * count) as usize, f64::total_cmp).1),
+    )
 }
 
 /// The summary of an increasing function of weighted values. They are shared between the nodes of a

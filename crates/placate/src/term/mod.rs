@@ -21,19 +21,48 @@ use arguments::Arguments;
 /// A kind of term, as the formula language knows it.
 struct TermKind {
     name: &'static str,
+    /// See [`terms`].
+    examples: &'static [&'static str],
     /// The options that it takes besides `name`.
     options: &'static [&'static str],
     build: fn(&Arguments<'_>) -> Result<Term>,
 }
 
 const TERMS: &[TermKind] = &[
-    TermKind { name: "iid", options: &[], build: iid::build },
-    TermKind { name: "rw1", options: &["step", "cyclic", "period"], build: walk::first_order },
-    TermKind { name: "rw2", options: &["step", "cyclic", "period"], build: walk::second_order },
-    TermKind { name: "ar1", options: &["step"], build: ar1::build },
-    TermKind { name: "besag", options: &["graph"], build: besag::besag },
-    TermKind { name: "bym2", options: &["graph"], build: besag::bym2 },
+    TermKind { name: "iid", examples: &["(1 | group)"], options: &[], build: iid::build },
+    TermKind {
+        name: "rw1",
+        examples: &["rw1(time)"],
+        options: &["step", "cyclic", "period"],
+        build: walk::first_order,
+    },
+    TermKind {
+        name: "rw2",
+        examples: &["rw2(time)", "rw2(time, cyclic=true)"],
+        options: &["step", "cyclic", "period"],
+        build: walk::second_order,
+    },
+    TermKind { name: "ar1", examples: &["ar1(time)"], options: &["step"], build: ar1::build },
+    TermKind {
+        name: "besag",
+        examples: &["besag(area, graph='map')"],
+        options: &["graph"],
+        build: besag::besag,
+    },
+    TermKind {
+        name: "bym2",
+        examples: &["bym2(area, graph='map')"],
+        options: &["graph"],
+        build: besag::bym2,
+    },
 ];
+
+/// The name of each kind of term, with each of its examples. They use whole-numbered columns `group`,
+/// `time` and `area`, continuous ones `x`, `east` and `north`, and a graph `map`, so that tests and
+/// calibration can run them all.
+pub fn terms() -> Vec<(&'static str, &'static str)> {
+    TERMS.iter().flat_map(|kind| kind.examples.iter().map(|example| (kind.name, *example))).collect()
+}
 
 /// A Gaussian field of latent nodes, and how the rows and the user see it.
 pub(crate) struct Term {

@@ -7,7 +7,7 @@ use super::sites::Sites;
 use crate::family::Hypers;
 use crate::model::{Model, Precision, TASK, task_rows};
 
-const MOST_STEPS: usize = 100;
+const MOST_STEPS: usize = 300;
 
 /// Sets `sites` to the expansion at the mode, nearly, starting from `from` or else from the data.
 /// Returns `None` if the mode cannot be reached in floating point.
@@ -60,7 +60,7 @@ pub(super) fn seek_mode(
         x.copy_from_slice(&gaussian.mean);
         eta.copy_from_slice(&gaussian.eta);
     }
-    value.is_finite().then_some(())
+    None
 }
 
 /// Whether a site of precision τ still describes its likelihood after the row's mean has moved by

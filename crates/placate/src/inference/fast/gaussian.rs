@@ -1,8 +1,10 @@
 //! The Gaussian that a prior and a set of sites make: precision H = Q + AᵀWA.
 
 use placate_sparse::{Factor, NotDefinite};
+use rand::rngs::ChaCha8Rng;
 
 use super::sites::Sites;
+use crate::math::white_noise;
 use crate::model::{Model, Precision};
 
 /// One such Gaussian at a time, in buffers that are reused.
@@ -27,12 +29,17 @@ impl<'m> Gaussian<'m> {
         }
     }
 
+    /// Factorises H.
+    pub fn factorize(&mut self, prior: &Precision<'_>, sites: &Sites) -> Result<(), NotDefinite> {
+        prior.write(&mut self.matrix);
+        self.model.rows.add_gram(&sites.precision, &mut self.matrix);
+        self.factor.factorize(&self.matrix)
+    }
+
     /// Factorises H and finds the mean.
     pub fn fit(&mut self, prior: &Precision<'_>, sites: &Sites) -> Result<(), NotDefinite> {
         let model = self.model;
-        prior.write(&mut self.matrix);
-        model.rows.add_gram(&sites.precision, &mut self.matrix);
-        self.factor.factorize(&self.matrix)?;
+        self.factorize(prior, sites)?;
         for ((pull, offset), (shift, precision)) in
             self.eta.iter_mut().zip(&model.offsets).zip(sites.shift.iter().zip(&sites.precision))
         {
@@ -48,6 +55,23 @@ impl<'m> Gaussian<'m> {
     pub fn invert(&mut self, variances: &mut [f64]) {
         self.factor.invert(&mut self.matrix);
         self.model.rows.variances(&self.matrix, 0, variances);
+    }
+
+    /// The covariance of every node with each of up to `N` targets.
+    pub fn covariances<const N: usize>(&self, targets: &[usize]) -> Vec<[f64; N]> {
+        let mut covariances = vec![[0.0; N]; self.mean.len()];
+        for (lane, &target) in targets.iter().enumerate() {
+            self.model.target(target).for_each(|(node, weight)| covariances[node][lane] = weight);
+        }
+        self.factor.solve_many(&mut covariances);
+        covariances
+    }
+
+    /// A draw, less the mean.
+    pub fn deviation(&self, rng: &mut ChaCha8Rng) -> Vec<f64> {
+        let mut x = vec![0.0; self.mean.len()];
+        self.factor.colour(&white_noise(self.model.analysis.noise_size(), rng), &mut x);
+        x
     }
 
     /// log ∫ p(x | θ)·Π site(η)/site(mean of η) dx.

@@ -20,17 +20,18 @@ const NEGLIGIBLE: f64 = 0.03;
 const BUDGET: f64 = 2e9;
 
 /// The coupling at one solution.
-pub(super) struct Coupling<'a, 'm> {
+pub(crate) struct Coupling<'a, 'm> {
     solved: &'a Propagator<'m>,
-    cumulants: Vec<f64>,
+    /// tₖ.
+    pub cumulants: Vec<f64>,
 }
 
 /// Rows drawn with probability proportional to their likely part in the evidence's error, each with
 /// the inverse of its expected number of draws.
-pub(super) struct Probes(Vec<(usize, f64)>);
+pub(crate) struct Probes(Vec<(usize, f64)>);
 
 /// The skewness that each target is lent, and the largest error in it that was seen.
-pub(super) struct Lent {
+pub(crate) struct Lent {
     pub skewness: Vec<f64>,
     pub error: f64,
 }
@@ -64,11 +65,15 @@ impl<'a, 'm> Coupling<'a, 'm> {
         Probes(chosen)
     }
 
-    /// The estimated amount by which log p(y | θ) exceeds the propagated evidence.
-    pub fn evidence_error(&self, Probes(probes): &Probes) -> f64 {
-        let rows: Vec<usize> = probes.iter().map(|probe| probe.0).collect();
-        let terms = probes.iter().zip(self.exactly(&rows));
-        terms.map(|(&(row, weight), lent)| weight * self.solved.skewness()[row] * lent).sum::<f64>() / 12.0
+    /// The estimated amount by which log p(y | θ) exceeds the propagated evidence, and the most skewness
+    /// that any of the probes is lent.
+    pub fn evidence_error(&self, Probes(probes): &Probes) -> (f64, f64) {
+        let lent = self.exactly(&probes.iter().map(|probe| probe.0).collect::<Vec<_>>());
+        let terms = probes
+            .iter()
+            .zip(&lent)
+            .map(|(&(row, weight), lent)| weight * self.solved.skewness()[row] * lent);
+        (terms.sum::<f64>() / 12.0, largest(lent.iter().map(|lent| lent.abs())).max(0.0))
     }
 
     /// The lent skewness of every target: by a local rule if a sample shows that to be good enough or
@@ -113,11 +118,7 @@ impl<'a, 'm> Coupling<'a, 'm> {
     fn exactly(&self, targets: &[usize]) -> Vec<f64> {
         let (gaussian, model) = (&self.solved.gaussian, self.solved.gaussian.model);
         let batch = |targets: &[usize]| {
-            let mut covariances = vec![[0.0; LANES]; model.pattern.size()];
-            for (lane, &target) in targets.iter().enumerate() {
-                model.target(target).for_each(|(node, weight)| covariances[node][lane] = weight);
-            }
-            gaussian.factor.solve_many(&mut covariances);
+            let covariances = gaussian.covariances::<LANES>(targets);
             let mut third = [0.0; LANES];
             vectorised(
                 #[inline(always)]

@@ -37,6 +37,14 @@ impl Sites {
         });
     }
 
+    /// Replaces each site that curves upwards by its tangent at `eta`.
+    pub fn flatten_convex(&mut self, eta: &[f64]) {
+        for ((precision, shift), eta) in self.precision.iter_mut().zip(&mut self.shift).zip(eta) {
+            *shift -= precision.min(0.0) * eta;
+            *precision = precision.max(0.0);
+        }
+    }
+
     /// Goes a `share` of the way to `target`.
     pub fn approach(&mut self, target: &Self, share: f64) {
         for (own, target) in [(&mut self.precision, &target.precision), (&mut self.shift, &target.shift)] {

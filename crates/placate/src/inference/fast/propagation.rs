@@ -19,9 +19,21 @@ const MOST_SWEEPS: usize = 80;
 pub(crate) struct State {
     pub sites: Sites,
     hypers: Hypers,
-    mean: Vec<f64>,
+    pub mean: Vec<f64>,
     eta: Vec<f64>,
     variances: Vec<f64>,
+}
+
+impl State {
+    pub fn marginals<'a>(&'a self, model: &'a Model) -> Marginals<'a> {
+        Marginals {
+            model,
+            hypers: self.hypers,
+            sites: &self.sites,
+            means: &self.eta,
+            variances: &self.variances,
+        }
+    }
 }
 
 pub(crate) struct Solution {
@@ -32,13 +44,14 @@ pub(crate) struct Solution {
     /// The divergence, in nats, that one more sweep would move the Gaussian by.
     pub movement: f64,
     pub state: State,
-    pub sweeps: usize,
 }
 
 /// The buffers of one thread. After [`Propagator::solve`] they describe its solution.
 pub(crate) struct Propagator<'m> {
     pub gaussian: Gaussian<'m>,
     pub variances: Vec<f64>,
+    /// The sites that the Gaussian was made with, one sweep behind the solution's.
+    pub fitted_sites: Sites,
     tilted: Tilted,
 }
 
@@ -47,6 +60,7 @@ impl<'m> Propagator<'m> {
         Self {
             gaussian: Gaussian::new(model),
             variances: vec![0.0; model.fitted()],
+            fitted_sites: Sites::default(),
             tilted: Tilted::zeros(model.fitted()),
         }
     }
@@ -70,19 +84,24 @@ impl<'m> Propagator<'m> {
         self.sweep(theta, &prior, sites, tolerance, f64::INFINITY)
     }
 
-    /// Fits the Gaussian to another θ's sites, and returns them if they are still near enough to use.
-    fn resume(&mut self, prior: &Precision<'_>, hypers: Hypers, warm: &State) -> Option<Sites> {
-        let (model, mut sites) = (self.gaussian.model, warm.sites.clone());
+    /// Another θ's sites, adjusted for any change in the family's hyperparameters, and how far the
+    /// adjustment had to reach, in sds.
+    pub fn adapt(&mut self, warm: &State, hypers: Hypers) -> (Sites, f64) {
+        let (model, mut sites, mut reach) = (self.gaussian.model, warm.sites.clone(), 0.0);
         if model.family.is_quadratic() {
             sites.expand(model, hypers, &warm.eta);
         } else if hypers != warm.hypers {
-            let marginals =
-                Marginals { model, hypers, sites: &warm.sites, means: &warm.eta, variances: &warm.variances };
-            (marginals.tilt(&mut self.tilted).farthest < 2.0).then_some(())?;
+            reach = Marginals { hypers, ..warm.marginals(model) }.tilt(&mut self.tilted).farthest;
             sites.approach(&self.tilted.sites, 1.0);
         }
+        (sites, reach)
+    }
+
+    /// Fits the Gaussian to another θ's sites, and returns them if they are still near enough to use.
+    fn resume(&mut self, prior: &Precision<'_>, hypers: Hypers, warm: &State) -> Option<Sites> {
+        let (sites, _) = Some(self.adapt(warm, hypers)).filter(|(_, reach)| *reach < 2.0)?;
         self.gaussian.fit(prior, &sites).ok()?;
-        let smoothness = model.family.smoothness(hypers);
+        let smoothness = self.gaussian.model.family.smoothness(hypers);
         let mut rows =
             self.gaussian.eta.iter().zip(&warm.eta).zip(warm.variances.iter().zip(&sites.precision));
         rows.all(|((new, old), (variance, &tau))| {
@@ -125,7 +144,8 @@ impl<'m> Propagator<'m> {
                 let (constant, family_gradient) = marginals.constant_and_gradient();
                 let ln_evidence = self.gaussian.ln_mass(prior) + totals.ln_mass + constant;
                 let state = State {
-                    sites: self.tilted.sites.clone(),
+                    // Unless the sweeps have settled, only the sites that were used are known to be definite.
+                    sites: if movement < tolerance { self.tilted.sites.clone() } else { sites.clone() },
                     hypers,
                     mean: self.gaussian.mean.clone(),
                     eta: self.gaussian.eta.clone(),
@@ -136,13 +156,13 @@ impl<'m> Propagator<'m> {
                 add_scaled(&mut self.gaussian.mean, share, &step);
                 let mut gradient = model.prior.gradient(theta, &self.gaussian.mean, &self.gaussian.matrix);
                 gradient[model.family_hypers.clone()].copy_from_slice(&family_gradient);
+                self.fitted_sites = sites;
                 let is_finite = ln_evidence.is_finite() && gradient.iter().all(|slope| slope.is_finite());
                 return is_finite.then_some(Solution {
                     ln_evidence: ln_evidence + share * gain,
                     gradient,
                     movement,
                     state,
-                    sweeps,
                 });
             }
             if movement > 0.7 * last_movement {

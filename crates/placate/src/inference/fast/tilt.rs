@@ -19,7 +19,7 @@ const BLOCK: usize = 256;
 
 /// The fitted rows' Gaussian marginals, and the sites that they were made with.
 #[derive(Clone, Copy)]
-pub(super) struct Marginals<'a> {
+pub(crate) struct Marginals<'a> {
     pub model: &'a Model,
     pub hypers: Hypers,
     pub sites: &'a Sites,
@@ -120,7 +120,7 @@ impl<'a> Integrand<'a> {
 
 impl Marginals<'_> {
     /// Matches the moments of every row.
-    pub fn tilt(&self, tilted: &mut Tilted) -> Totals {
+    pub(super) fn tilt(&self, tilted: &mut Tilted) -> Totals {
         let Tilted { sites: Sites { precision, shift }, pull, skewness } = tilted;
         let outputs = (
             precision.par_chunks_mut(BLOCK),
@@ -178,6 +178,44 @@ impl Marginals<'_> {
             distance[i] = mean.abs();
         }
         Totals { ln_mass: sum(&ln_mass[..count]), strain: sum(&strain), farthest: largest(distance) }
+    }
+
+    /// For each row, with l its log likelihood: log E[exp(l) ÷ site(η)/site(m)] under the marginal, and
+    /// log E exp(l), E l and E l² under the tilted density.
+    pub fn expectations(&self) -> Vec<[f64; 4]> {
+        let block = |first: usize| {
+            let rows = first..self.means.len().min(first + BLOCK);
+            let (integrand, count) = (Integrand::new(self, rows.clone()), rows.len());
+            let (mut sums, mut central) = ([[0.0; 4]; BLOCK], [0.0; BLOCK]);
+            self.model.family.kernels(integrand.rows, integrand.means, self.hypers, &mut central);
+            let kernel = |eta: &[f64], values: &mut [f64], copy: &mut [f64]| {
+                self.model.family.kernels(integrand.rows, eta, self.hypers, values);
+                copy.copy_from_slice(values);
+            };
+            let reference = integrand.integrate(kernel, |_, weights, kernels| {
+                for i in (0..count).filter(|&i| weights[i] > 1e-300) {
+                    let excess = kernels[i] - central[i];
+                    crate::math::add_scaled(
+                        &mut sums[i],
+                        weights[i],
+                        &[1.0, Real::exp(excess), excess, excess * excess],
+                    );
+                }
+            });
+            let constants = self.model.family.ln_constants(integrand.rows, self.hypers);
+            let row = |i: usize| {
+                let ([mass, likelihood, first, second], base) = (sums[i], central[i] + constants[i]);
+                let (first, second) = (first / mass, second / mass);
+                [
+                    reference[i] + constants[i] + mass.ln(),
+                    base + (likelihood / mass).ln(),
+                    base + first,
+                    second + base * (base + 2.0 * first),
+                ]
+            };
+            (0..count).map(row).collect::<Vec<_>>()
+        };
+        (0..self.means.len()).into_par_iter().step_by(BLOCK).flat_map_iter(block).collect()
     }
 
     /// The likelihood's constant terms, and the derivative of the whole log likelihood in each of the

@@ -1,0 +1,167 @@
+//! The fast method: expectation propagation for x given θ, inside numerical integration over θ.
+
+mod coupling;
+mod gaussian;
+mod newton;
+mod propagation;
+mod sites;
+#[cfg(test)]
+mod tests;
+mod tilt;
+
+use std::sync::OnceLock;
+
+pub(crate) use coupling::Coupling;
+use coupling::{Lent, Probes};
+pub(crate) use gaussian::Gaussian;
+pub(crate) use propagation::{Propagator, State};
+pub(crate) use sites::Sites;
+pub(crate) use tilt::Marginals;
+
+use super::{Options, Progress};
+use crate::integration::{Density, Integral, Peak, Point, Pool, find_mode, integrate};
+use crate::math::Real;
+use crate::model::Model;
+use crate::posterior::Component;
+use crate::{Error, Result};
+
+/// The movement, in nats, at which sweeps stop. No marginal is then more than √(2·that) sd from the fixed
+/// point, and most are far nearer.
+const TOLERANCE: f64 = 2e-3;
+
+/// The fast method's result, with what the self-check needs.
+pub(crate) struct Approximation {
+    pub integral: Integral<Conditional>,
+    pub lent: Lent,
+}
+
+/// The approximation at one θ.
+pub(crate) struct Conditional {
+    pub component: Component,
+    /// The movement that was left when sweeps stopped.
+    pub movement: f64,
+    /// The most skewness that a probed row is lent by the others.
+    pub coupling: f64,
+    pub state: Option<State>,
+}
+
+/// The posterior density of the hyperparameters, in z.
+struct Evidence<'m> {
+    model: &'m Model,
+    options: &'m Options<'m>,
+    /// Chosen once the mode is known.
+    probes: OnceLock<Probes>,
+}
+
+impl<'m> Density for Evidence<'m> {
+    type Worker = Propagator<'m>;
+    type Found = Conditional;
+
+    fn worker(&self) -> Propagator<'m> {
+        Propagator::new(self.model)
+    }
+
+    fn evaluate(
+        &self,
+        worker: &mut Propagator<'m>,
+        z: &[f64],
+        from: Option<&Conditional>,
+        leads: bool,
+    ) -> Option<Point<Conditional>> {
+        let hypers = &self.model.hypers;
+        let solution = worker.solve(&hypers.values(z), from.and_then(|from| from.state.as_ref()), TOLERANCE);
+        self.options.report(Progress::Step);
+        let solution = solution?;
+        let (correction, coupling) =
+            self.probes.get().map_or((0.0, 0.0), |probes| Coupling::new(worker).evidence_error(probes));
+        let value = solution.ln_evidence + correction + z.iter().map(|z| z.ln_normal_pdf()).sum::<f64>();
+        let gradient: Vec<f64> =
+            hypers.pull_back(z, &solution.gradient).iter().zip(z).map(|(slope, z)| slope - z).collect();
+        if std::env::var("TRACE").is_ok() {
+            eprintln!(
+                "  {leads} z {z:.3?} value {value:.3} corr {correction:.3} g {gradient:.2?} {:.1e}",
+                solution.movement
+            );
+        }
+        let found = Conditional {
+            component: component(worker),
+            movement: solution.movement,
+            coupling,
+            state: leads.then_some(solution.state),
+        };
+        Some(Point { z: z.to_vec(), value, gradient, correction, found })
+    }
+
+    fn unbounded(&self, index: usize, z: f64) -> f64 {
+        self.model.hypers.free().nth(index).map_or(z, |hyper| hyper.unbounded(z))
+    }
+}
+
+impl<'m> Evidence<'m> {
+    /// Chooses the probes at the mode, and finds there the skewness that each target is lent.
+    fn couple(&self, worker: &mut Propagator<'m>, mode: &mut Point<Conditional>) -> Option<Lent> {
+        if self.model.family.is_quadratic() {
+            return Some(Lent { skewness: vec![0.0; self.model.targets()], error: 0.0 });
+        }
+        *mode = self.evaluate(worker, &mode.z, Some(&mode.found), true)?;
+        let coupling = Coupling::new(worker);
+        (mode.correction, mode.found.coupling) =
+            coupling.evidence_error(self.probes.get_or_init(|| coupling.choose_probes()));
+        mode.value += mode.correction;
+        Some(coupling.lent(&mode.found.component.sds.iter().map(|sd| sd * sd).collect::<Vec<_>>()))
+    }
+}
+
+pub(super) fn approximate(model: &Model, options: &Options<'_>) -> Result<Approximation> {
+    let evidence = Evidence { model, options, probes: OnceLock::new() };
+    let pool = Pool::new(&evidence);
+    options.report(Progress::Stage("finding the mode", None));
+    let start: Vec<f64> = model.hypers.free().map(|hyper| hyper.start()).collect();
+    let size = start.len();
+    let Peak { mut point, curvature } =
+        find_mode(&pool, &[start, vec![0.0; size]], None).ok_or_else(beyond_reach)?;
+    let lent = pool.with_worker(|worker| evidence.couple(worker, &mut point)).ok_or_else(beyond_reach)?;
+    let central_sds = point.found.component.sds.clone();
+
+    options.report(Progress::Stage("integrating", None));
+    let mut integral = integrate(&pool, Peak { point, curvature }, 0..size);
+    for (_, Point { found: Conditional { component, .. }, .. }) in &mut integral.points {
+        // Skewness grows with a marginal's width, and vanishes with it.
+        let own = component.skewness.iter_mut().zip(&component.sds);
+        own.zip(lent.skewness.iter().zip(&central_sds)).for_each(|((skewness, sd), (lent, central))| {
+            *skewness += (lent * (sd / central).min(1.5)) as f32
+        });
+    }
+    Ok(Approximation { integral, lent })
+}
+
+/// Solves again at each z, and shows `visit` each solution with its index. The first must be the mode.
+pub(crate) fn revisit<'m>(
+    model: &'m Model,
+    points: &[&[f64]],
+    mut visit: impl FnMut(usize, &mut Propagator<'m>, State),
+) -> Result<()> {
+    let (mut solved, mut central) = (Propagator::new(model), None);
+    for (index, z) in points.iter().enumerate() {
+        let state = solved
+            .solve(&model.hypers.values(z), central.as_ref(), 0.1 * TOLERANCE)
+            .ok_or_else(beyond_reach)?
+            .state;
+        central.get_or_insert_with(|| state.clone());
+        visit(index, &mut solved, state);
+    }
+    Ok(())
+}
+
+pub(super) fn beyond_reach() -> Error {
+    Error::failure("the posterior cannot be computed in floating point")
+        .help("look for extreme values in the data, offsets or priors")
+}
+
+/// Every target's marginal under a solution, with only the rows' own skewness.
+fn component(solved: &Propagator<'_>) -> Component {
+    let (gaussian, model) = (&solved.gaussian, solved.gaussian.model);
+    let mut component = Component::gaussian(model, &gaussian.mean, &gaussian.matrix, &solved.variances);
+    component.skewness.iter_mut().zip(solved.skewness()).for_each(|(skewness, &own)| *skewness = own as f32);
+    component
+}

@@ -1,0 +1,134 @@
+//! The exact method where one grouping factor splits the likelihood.
+//!
+//! Given the fixed effects γ and the hyperparameters, the groups are independent, and each one's effect
+//! is integrated out by adaptive quadrature. What is left is a smooth density in few dimensions, with
+//! an exact gradient, which is integrated as the hyperparameters alone are in the fast method.
+
+mod groups;
+
+use rayon::prelude::*;
+
+pub(crate) use groups::Groups;
+
+use super::check::Doubt;
+use super::fast::{Approximation, Propagator};
+use super::{Options, Progress};
+use crate::integration::{Cloud, Density, Point, Pool, find_mode, integrate};
+use crate::math::dense::{map_eigenvalues, times};
+use crate::math::{Real, add_scaled};
+use crate::model::Model;
+use crate::posterior::{Component, Estimate, Joint, SAMPLES, summarise_mixture, summarise_weighted};
+
+/// The most fixed effects and hyperparameters together.
+const MOST_DIMENSIONS: usize = 18;
+
+/// The posterior density of v = (γ/scale, z).
+struct Marginal<'m> {
+    groups: Groups<'m>,
+    options: &'m Options<'m>,
+    /// A few posterior sds of each fixed node.
+    scales: Vec<f64>,
+}
+
+impl Marginal<'_> {
+    /// (γ, z).
+    fn unscaled(&self, v: &[f64]) -> Vec<f64> {
+        v.iter().enumerate().map(|(j, v)| v * self.scales.get(j).unwrap_or(&1.0)).collect()
+    }
+}
+
+impl Density for Marginal<'_> {
+    type Worker = ();
+    type Found = ();
+
+    fn worker(&self) {}
+
+    fn evaluate(&self, _: &mut (), v: &[f64], _: Option<&()>, _: bool) -> Option<Point<()>> {
+        let (value, gradient) = self.groups.ln_density(&self.unscaled(v));
+        self.options.report(Progress::Step);
+        let (value, gradient) =
+            (value + self.scales.iter().map(|&scale| Real::ln(scale)).sum::<f64>(), self.unscaled(&gradient));
+        let is_finite = value.is_finite() && gradient.iter().all(|slope| slope.is_finite());
+        is_finite.then(|| Point { z: v.to_vec(), value, gradient, correction: 0.0, found: () })
+    }
+
+    fn unbounded(&self, index: usize, v: f64) -> f64 {
+        match index.checked_sub(self.scales.len()) {
+            None => v * self.scales[index],
+            Some(index) => self.groups.model.hypers.free().nth(index).map_or(v, |hyper| hyper.unbounded(v)),
+        }
+    }
+}
+
+/// The posterior and the doubt that is left, or `None` if this method does not suit the model.
+pub(super) fn integrate_groups(
+    model: &Model,
+    fast: &Approximation,
+    options: &Options<'_>,
+) -> Option<(Estimate, Doubt)> {
+    let (mode, fixed) = (&fast.integral.points[0].1, model.fixed_nodes);
+    if fixed + mode.z.len() > MOST_DIMENSIONS || fast.integral.modes > 1 || !Groups::splits(model) {
+        return None;
+    }
+    let mut solved = Propagator::new(model);
+    let state = solved.solve(&model.hypers.values(&mode.z), mode.found.state.as_ref(), f64::INFINITY)?.state;
+    let scales: Vec<f64> = (0..fixed)
+        .map(|node| 3.0 * solved.gaussian.matrix[model.pattern.position(node, node)].sqrt())
+        .collect();
+    let start = state
+        .mean
+        .iter()
+        .zip(&scales)
+        .map(|(mean, scale)| mean / scale)
+        .chain(mode.z.iter().copied())
+        .collect();
+
+    options.report(Progress::Stage("integrating out each group", None));
+    let marginal = Marginal { groups: Groups::new(model, &state.sites), options, scales };
+    let pool = Pool::new(&marginal);
+    let mut integral = integrate(&pool, find_mode(&pool, &[start], None)?, 0..0);
+    let doubt = Doubt::of_integral(&integral);
+    let cloud = &mut integral.cloud;
+    cloud
+        .z
+        .iter_mut()
+        .zip(&marginal.scales)
+        .for_each(|(column, scale)| column.iter_mut().for_each(|v| *v *= scale));
+
+    let count = (40_000_000 / model.targets()).clamp(2 * MOST_DIMENSIONS + 4, 96);
+    let components: Vec<Component> =
+        matched_sample(cloud, count).par_iter().map(|at| marginal.groups.component(at)).collect();
+    let mut targets = summarise_mixture(
+        &components.iter().map(|component| (1.0 / count as f64, component)).collect::<Vec<_>>(),
+    );
+    // Where the group effects are slight, the components are spikes that so few cannot smooth over.
+    let typical_sd =
+        |row: usize| components.iter().map(|component| component.sds[row]).sum::<f64>() / count as f64;
+    if (0..model.rows.len()).any(|row| typical_sd(row) < 0.25 * targets[row].sd) {
+        return None;
+    }
+    for (target, summary) in
+        targets.iter_mut().enumerate().skip(model.rows.len()).take(model.coefficients.len())
+    {
+        let mut values = vec![model.offsets[target]; cloud.weights.len()];
+        model.target(target).for_each(|(node, weight)| add_scaled(&mut values, weight, &cloud.z[node]));
+        *summary = summarise_weighted(&values, &cloud.weights, |value| value);
+    }
+    let hypers = model.hypers.summarise(&cloud.z[fixed..], &cloud.weights);
+    let joint = Joint::Grouped { samples: cloud.resample(SAMPLES) };
+    Some((Estimate { targets, hypers, ln_marginal_likelihood: cloud.ln_mass, joint }, doubt))
+}
+
+/// Members of the cloud, moved a little so that they have exactly its mean and covariance.
+fn matched_sample(cloud: &Cloud, count: usize) -> Vec<Vec<f64>> {
+    let members = cloud.resample(count);
+    let z = (0..cloud.z.len()).map(|j| members.iter().map(|member| member[j]).collect()).collect();
+    let ((mean, covariance), (own_mean, own)) =
+        (cloud.moments(), Cloud { z, weights: vec![1.0 / count as f64; count], ln_mass: 0.0 }.moments());
+    let map = map_eigenvalues(&covariance, f64::sqrt) * map_eigenvalues(&own, |value| value.powf(-0.5));
+    let matched = |mut member: Vec<f64>| {
+        add_scaled(&mut member, -1.0, &own_mean);
+        times(&map, &member).iter().zip(&mean).map(|(offset, mean)| mean + offset).collect()
+    };
+    members.into_iter().map(matched).collect()
+}

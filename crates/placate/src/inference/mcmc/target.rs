@@ -1,0 +1,119 @@
+//! The exact posterior, in coordinates in which the fast fit is standard normal.
+//!
+//! x = m(θ) + P(θ)·noise, where m and PPᵀ are the mean and covariance of the Gaussian that the sites make
+//! at θ. The density of (z, noise) is then the prior of z, times that Gaussian's mass, times φ(noise),
+//! times Π likelihood/site. The last factor is nearly constant, so there is no funnel: holding the noise
+//! fixed while θ moves carries x along with it.
+
+use crate::family::Hypers;
+use crate::inference::fast::{Propagator, Sites, State};
+use crate::math::{Real, add_scaled, dot};
+use crate::model::Model;
+
+/// Converged sites at a few values of z. Any z takes those of the nearest.
+pub(super) struct Atlas {
+    pub points: Vec<(Vec<f64>, State)>,
+    pub sds: Vec<f64>,
+}
+
+/// The posterior of the noise at one z.
+pub(super) struct Target<'m> {
+    atlas: &'m Atlas,
+    solver: Propagator<'m>,
+    sites: Sites,
+    hypers: Hypers,
+    /// The terms of the log density that do not vary with the noise.
+    ln_mass: f64,
+    /// x − m for the noise last evaluated.
+    deviation: Vec<f64>,
+    eta: Vec<f64>,
+    values: Vec<f64>,
+    slopes: Vec<f64>,
+}
+
+impl<'m> Target<'m> {
+    pub fn new(model: &'m Model, atlas: &'m Atlas) -> Self {
+        let [eta, values, slopes] = [(); 3].map(|()| vec![0.0; model.fitted()]);
+        let (solver, deviation) = (Propagator::new(model), vec![0.0; model.pattern.size()]);
+        Self {
+            atlas,
+            solver,
+            sites: Sites::default(),
+            hypers: [0.0; 2],
+            ln_mass: f64::NEG_INFINITY,
+            deviation,
+            eta,
+            values,
+            slopes,
+        }
+    }
+
+    /// Moves to z. The density is zero if that cannot be computed.
+    pub fn place(&mut self, z: &[f64]) {
+        let (model, Atlas { points, sds }) = (self.solver.gaussian.model, self.atlas);
+        let distance = |other: &[f64]| {
+            z.iter().zip(other).zip(sds).map(|((z, other), sd)| ((z - other) / sd).powi(2)).sum::<f64>()
+        };
+        let nearest = points
+            .iter()
+            .min_by(|a, b| distance(&a.0).total_cmp(&distance(&b.0)))
+            .expect("the mode is a point");
+        let theta = model.hypers.values(z);
+        let prior = model.prior.at(&theta);
+        self.hypers = model.family_values(&theta);
+        self.sites = self.solver.adapt(&nearest.1, self.hypers).0;
+        let mut fitted = self.solver.gaussian.fit(&prior, &self.sites);
+        if fitted.is_err() {
+            self.sites.flatten_convex(nearest.1.marginals(model).means);
+            fitted = self.solver.gaussian.fit(&prior, &self.sites);
+        }
+        let constants: f64 = model.family.ln_constants(model.observations.all(), self.hypers).iter().sum();
+        let ln_prior: f64 = z.iter().map(|z| z.ln_normal_pdf()).sum();
+        self.ln_mass = fitted
+            .map_or(f64::NEG_INFINITY, |()| self.solver.gaussian.ln_mass(&prior) + constants + ln_prior);
+    }
+
+    /// The log of p(y, z, noise)/φ(noise), and if asked, its gradient in the noise.
+    pub fn ln_ratio(&mut self, noise: &[f64], gradient: Option<&mut [f64]>) -> f64 {
+        if !self.ln_mass.is_finite() {
+            return f64::NEG_INFINITY;
+        }
+        let (gaussian, model) = (&self.solver.gaussian, self.solver.gaussian.model);
+        gaussian.factor.colour(noise, &mut self.deviation);
+        model.rows.apply(&self.deviation, 0, &mut self.eta);
+        add_scaled(&mut self.eta, 1.0, &gaussian.eta);
+        model.family.slopes(
+            model.observations.all(),
+            &self.eta,
+            self.hypers,
+            &mut self.values,
+            &mut self.slopes,
+        );
+        let rows = self.eta.iter().zip(&gaussian.eta).zip(self.sites.shift.iter().zip(&self.sites.precision));
+        for (((eta, mean), (shift, precision)), (value, slope)) in
+            rows.zip(self.values.iter_mut().zip(&mut self.slopes))
+        {
+            *value -= (shift - 0.5 * precision * (eta + mean)) * (eta - mean);
+            *slope -= shift - precision * eta;
+        }
+        if let Some(gradient) = gradient {
+            let mut in_x = vec![0.0; self.deviation.len()];
+            model.rows.apply_transposed(&self.slopes, &mut in_x);
+            gaussian.factor.colour_transposed(&in_x, gradient);
+        }
+        // `max` turns NaN into zero density.
+        (self.ln_mass + self.values.iter().sum::<f64>()).max(f64::NEG_INFINITY)
+    }
+
+    /// The log density of the noise, up to a constant, and its gradient.
+    pub fn ln_density(&mut self, noise: &[f64], gradient: &mut [f64]) -> f64 {
+        let ratio = self.ln_ratio(noise, Some(gradient));
+        add_scaled(gradient, -1.0, noise);
+        ratio - 0.5 * dot(noise, noise)
+    }
+
+    /// x, for the noise last evaluated.
+    pub fn x(&self) -> impl Iterator<Item = f64> {
+        self.solver.gaussian.mean.iter().zip(&self.deviation).map(|(mean, deviation)| mean + deviation)
+    }
+}

@@ -1,0 +1,168 @@
+//! Joint draws, from the posterior or from the prior.
+
+use rand::rngs::ChaCha8Rng;
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+
+use super::{Joint, Posterior};
+use crate::inference::fast::{Coupling, Gaussian, Propagator, Sites, revisit};
+use crate::inference::grouped::Groups;
+use crate::math::{add_scaled, mean_and_sd, random_stream, white_noise};
+use crate::{Model, Result};
+
+/// The draws that are made at once, which bounds memory.
+const BATCH: usize = 32;
+
+/// One joint draw of everything in a model.
+pub struct Draw<'a> {
+    /// Its place among the draws, from 0. They are made in another order, for speed.
+    pub index: usize,
+    pub(crate) model: &'a Model,
+    pub(crate) z: Vec<f64>,
+    pub(crate) targets: Vec<f64>,
+}
+
+impl<'a> Draw<'a> {
+    fn new(model: &'a Model, index: usize, z: Vec<f64>, x: &[f64]) -> Self {
+        let mut targets = vec![0.0; model.targets()];
+        model.evaluate(x, &mut targets);
+        Self { index, model, z, targets }
+    }
+
+    /// The fixed effects and then the hyperparameters, as in [`Posterior::parameters`].
+    pub fn parameters(&self) -> impl Iterator<Item = (&'a str, f64)> {
+        let coefficients = self.model.coefficients(&self.targets).map(|(name, value)| (name, *value));
+        coefficients.chain(self.model.hypers.names().zip(self.model.hypers.reported(&self.z)))
+    }
+
+    /// Each term's name, levels and effects.
+    pub fn effects(&self) -> impl Iterator<Item = (&'a str, &'a [String], &[f64])> {
+        self.model.effects(&self.targets)
+    }
+
+    /// Each row's linear predictor, in the order of the data.
+    pub fn predictor(&self) -> Vec<f64> {
+        self.model.predictor(&self.targets).into_iter().map(|(_, value)| *value).collect()
+    }
+
+    /// A new response for each row that has one, in the order of the data.
+    pub fn responses(&self, seed: u64) -> Vec<f64> {
+        let (model, mut rng) = (self.model, random_stream(seed, u64::MAX - self.index as u64));
+        let hypers = model.family_values(&model.hypers.values(&self.z));
+        let rows = model.observations.all().iter().zip(&self.targets);
+        rows.map(|((datum, _), &eta)| model.family.sample(datum.companion, eta, hypers, &mut rng)).collect()
+    }
+}
+
+impl Model {
+    /// Shows `visit` `count` draws from the prior. A draw of the hyperparameters that is too extreme to
+    /// compute with is left out.
+    pub fn prior_draws(&self, count: usize, seed: u64, mut visit: impl FnMut(Draw<'_>)) {
+        let (mut gaussian, no_data) = (Gaussian::new(self), Sites::zeros(0));
+        for index in 0..count {
+            let mut rng = random_stream(seed, index as u64);
+            let z = white_noise(self.hypers.free().count(), &mut rng);
+            if gaussian.factorize(&self.prior.at(&self.hypers.values(&z)), &no_data).is_ok() {
+                visit(Draw::new(self, index, z, &gaussian.deviation(&mut rng)));
+            }
+        }
+    }
+}
+
+impl Posterior {
+    /// Shows `visit` `count` joint draws. The seed fixes them, whatever the number of threads. MCMC has
+    /// only the draws that it made, which repeat if more are asked for.
+    ///
+    /// # Errors
+    /// If the posterior can no longer be computed in floating point.
+    pub fn draws(&self, count: usize, seed: u64, mut visit: impl FnMut(Draw<'_>)) -> Result<()> {
+        let (model, mut rng) = (&*self.model, random_stream(seed, u64::MAX / 2));
+        let mut emit =
+            |indices: &[usize], make: &(dyn Fn(usize, &mut ChaCha8Rng) -> (Vec<f64>, Vec<f64>) + Sync)| {
+                let draw = |&index: &usize| {
+                    let (z, x) = make(index, &mut random_stream(seed, index as u64));
+                    Draw::new(model, index, z, &x)
+                };
+                indices.chunks(BATCH).for_each(|batch| {
+                    batch.par_iter().map(draw).collect::<Vec<_>>().into_iter().for_each(&mut visit)
+                });
+            };
+        let mut choose = |available: usize| {
+            let mut order: Vec<usize> = (0..available).collect();
+            order.shuffle(&mut rng);
+            order.into_iter().cycle().take(count).collect::<Vec<_>>()
+        };
+        let (all, points) = ((0..count).collect::<Vec<_>>(), self.point_coordinates());
+        match &self.estimate.joint {
+            Joint::Chains { z, x } => {
+                let chosen = choose(x[0].len());
+                let member = |series: &[Vec<f64>], index: usize| {
+                    series.iter().map(|series| series[chosen[index]]).collect()
+                };
+                emit(&all, &|index, _| (member(z, index), member(x, index)));
+                Ok(())
+            }
+            Joint::Grouped { samples } => revisit(model, &points[..1], |_, _, state| {
+                let (groups, chosen) = (Groups::new(model, &state.sites), choose(samples.len()));
+                let at = |index: usize| &samples[chosen[index]];
+                emit(&all, &|index, rng| {
+                    (at(index)[model.fixed_nodes..].to_vec(), groups.draw(at(index), rng))
+                });
+            }),
+            Joint::Mixture { samples } => {
+                let (chosen, homes) = (choose(samples.len()), self.homes(samples));
+                revisit(model, &points, |point, solved, _| {
+                    let own: Vec<usize> = (0..count).filter(|&index| homes[chosen[index]] == point).collect();
+                    let cumulants = Coupling::new(solved).cumulants;
+                    emit(&own, &|index, rng| {
+                        (samples[chosen[index]].clone(), skewed_draw(solved, &cumulants, rng))
+                    });
+                })
+            }
+        }
+    }
+
+    /// Gives each sample of z a point to take its latent nodes from: the nearest that still has room, so
+    /// that each point's share is its weight.
+    fn homes(&self, samples: &[Vec<f64>]) -> Vec<usize> {
+        let sds: Vec<f64> =
+            (0..samples[0].len()).map(|j| mean_and_sd(samples.iter().map(|sample| sample[j])).1).collect();
+        let distance = |a: &[f64], b: &[f64]| {
+            a.iter().zip(b).zip(&sds).map(|((a, b), sd)| ((a - b) / sd).powi(2)).sum::<f64>()
+        };
+        let pairs =
+            (0..samples.len()).flat_map(|sample| (0..self.points.len()).map(move |point| (sample, point)));
+        let mut pairs: Vec<_> = pairs
+            .map(|(sample, point)| (distance(&samples[sample], &self.points[point].1), sample, point))
+            .collect();
+        pairs.par_sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut room: Vec<f64> =
+            self.points.iter().map(|(weight, _)| weight * samples.len() as f64).collect();
+        let mut homes = vec![None; samples.len()];
+        for (_, sample, point) in pairs {
+            if homes[sample].is_none() && room[point] > 0.01 {
+                (homes[sample], room[point]) = (Some(point), room[point] - 1.0);
+            }
+        }
+        homes.into_iter().map(Option::unwrap_or_default).collect()
+    }
+}
+
+/// m + ξ + ΣAᵀ[t·((Aξ)² − v)/6] for Gaussian ξ. The quadratic term gives every linear combination the
+/// skewness that its marginal has, and keeps the means and the constraints.
+fn skewed_draw(solved: &Propagator<'_>, cumulants: &[f64], rng: &mut ChaCha8Rng) -> Vec<f64> {
+    let (gaussian, model) = (&solved.gaussian, solved.gaussian.model);
+    let mut x = gaussian.deviation(rng);
+    if !model.family.is_quadratic() {
+        let (mut rows, mut bend) = (vec![0.0; model.fitted()], vec![0.0; x.len()]);
+        model.rows.apply(&x, 0, &mut rows);
+        rows.iter_mut()
+            .zip(cumulants.iter().zip(&solved.variances))
+            .for_each(|(row, (cumulant, variance))| *row = cumulant * (*row * *row - variance) / 6.0);
+        model.rows.apply_transposed(&rows, &mut bend);
+        gaussian.factor.solve(&mut bend);
+        add_scaled(&mut x, 1.0, &bend);
+    }
+    add_scaled(&mut x, 1.0, &gaussian.mean);
+    x
+}
