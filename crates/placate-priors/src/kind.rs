@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::{
-    Error, Event, Mixing, Prior, Split, Statement,
-    pc::{self, Distance},
+    Custom, Error, Event, Mixing, Prior, Smoother, Split, Statement,
+    pc::{self, Distance, Side},
     words::number,
 };
 
@@ -54,6 +54,10 @@ pub enum Kind {
     Probability,
     /// The correlation 1/(a + b + 1) of a beta-binomial's trials. The base model is the binomial.
     Intraclass,
+    /// A spline's effective degrees of freedom, given the noise. The base model is its unpenalised trend.
+    Edf(Arc<Smoother>),
+    /// A parameter with the user's own distance.
+    Custom(Arc<Custom>),
 }
 
 impl Kind {
@@ -93,6 +97,20 @@ impl Kind {
             }
             Kind::Probability => chance(Event::Above(0.5), 0.1),
             Kind::Intraclass => chance(Event::Above(0.5), 0.01),
+            Kind::Edf(ref smoother) => {
+                let (least, most) = smoother.limits();
+                chance(Event::Above(least.midpoint(most).min(least + 8.0)), 0.01)
+            }
+            Kind::Custom(ref custom) => {
+                // A 1% chance of a distance above 1, or above half of the greatest if that is less.
+                let cut = |side| custom.invert((0.5 * custom.reach(side)).min(1.0), side).0;
+                let event = match custom.sides()[..] {
+                    [Side::Above] => Event::Above(cut(Side::Above)),
+                    [Side::Below] => Event::Below(cut(Side::Below)),
+                    _ => Event::Outside(cut(Side::Below), cut(Side::Above)),
+                };
+                chance(event, 0.01)
+            }
         }
     }
 
@@ -103,6 +121,8 @@ impl Kind {
             Kind::WeibullShape | Kind::GammaShape | Kind::Range { .. } => (0.0, f64::INFINITY),
             Kind::Correlation | Kind::PartialCorrelation { .. } => (-1.0, 1.0),
             Kind::Mixing(_) | Kind::Share(_) | Kind::Probability | Kind::Intraclass => (0.0, 1.0),
+            Kind::Edf(ref smoother) => smoother.limits(),
+            Kind::Custom(ref custom) => custom.support(),
             Kind::Dof => pc::Dof.support(),
             Kind::Skewness => pc::Skewness.support(),
             Kind::Hurst => pc::Hurst.support(),
@@ -120,6 +140,7 @@ impl Kind {
                 ((1.0 - 1e-8) * self.support().0, 1.0 - 1e-8)
             }
             Kind::Mixing(_) | Kind::Share(_) | Kind::Probability | Kind::Intraclass => (1e-12, 1.0 - 1e-12),
+            Kind::Edf(_) | Kind::Custom(_) => self.support(),
             Kind::Dof => (2.0 + 1e-6, 1e7),
             Kind::Skewness => (-0.995, 0.995),
             Kind::Hurst => (0.5 + 1e-8, 0.999),
@@ -150,6 +171,8 @@ impl Kind {
             Kind::Correlation | Kind::Exchangeable { .. } | Kind::Intraclass => "correlation",
             Kind::Mixing(_) => "phi",
             Kind::Overdispersion => "overdispersion",
+            Kind::Edf(_) => "edf",
+            Kind::Custom(_) => "value",
             Kind::Dof => "dof",
             Kind::Skewness => "skewness",
             Kind::Hurst => "hurst",
@@ -175,6 +198,8 @@ impl Kind {
             Kind::Mixing(_) => {
                 return refuse("phi has no effect on a graph without edges", "use an `iid` term instead");
             }
+            Kind::Edf(ref smoother) => smoother.clone(),
+            Kind::Custom(ref custom) => custom.clone(),
             Kind::Dof => Arc::new(pc::Dof),
             Kind::Skewness => Arc::new(pc::Skewness),
             Kind::Hurst => Arc::new(pc::Hurst),

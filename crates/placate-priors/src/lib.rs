@@ -15,7 +15,10 @@
 
 mod coefficient;
 mod error;
+mod export;
+pub mod joint;
 mod kind;
+mod overfitting;
 mod law;
 pub mod normal;
 mod numeric;
@@ -29,7 +32,9 @@ mod words;
 pub use coefficient::Coefficient;
 pub use error::Error;
 pub use kind::Kind;
-pub use pc::{Mixing, Spectrum, Split};
+pub use export::{Scaling, Target};
+pub use overfitting::{DistanceLaw, Overfitting};
+pub use pc::{Custom, Mixing, Smoother, Spectrum, Split, sd_for_edf};
 pub use prior::Prior;
 pub use statement::{Claim, Event, Statement};
 pub use traditional::Traditional;

@@ -16,7 +16,17 @@ use crate::{
 #[derive(Clone)]
 pub struct Prior {
     form: Form,
+    pub(crate) origin: Origin,
     words: String,
+}
+
+/// What a prior was made from.
+#[derive(Clone)]
+pub(crate) enum Origin {
+    Pc(Arc<Pc>),
+    /// A named law on some scale, with the log of the share of it that lies in the parameter's range.
+    Named { named: Traditional, scale: Option<Scale>, ln_kept: f64 },
+    Fixed,
 }
 
 #[derive(Clone)]
@@ -29,7 +39,7 @@ impl Prior {
     /// The prior that a statement gives to a hyperparameter of this kind.
     ///
     /// For [`Kind::Sd`], a parameter whose name ends in `precision` or `variance` stands for 1/sd² or
-    /// sd². The result is still the law of the sd.
+    /// sd². The result is still the law of the sd. [`Kind::Precision`] likewise reads `sd` and `variance`.
     ///
     /// # Errors
     /// If a value or distribution does not fit the parameter's range, or if no PC prior meets the
@@ -64,16 +74,18 @@ impl Prior {
             kind.noun(),
             event.words(),
         );
-        Ok(Self { form: Form::Continuous(Arc::new(Pc::new(distance, name, event, chance)?)), words })
+        let pc = Arc::new(Pc::new(distance, name, event, chance)?);
+ Ok(Self { form: Form::Continuous(pc.clone()), origin: Origin::Pc(pc), words })
     }
 
     fn traditional(name: &str, kind: &Kind, scale: Option<Scale>, named: Traditional) -> Result<Self, Error> {
         let (low, high) = kind.support();
         let mut law = named.law(name, (low, high))?;
         let mut words = named.to_string();
+ let origin = Origin::Named { named, scale, ln_kept: law.tails_anywhere(low).above };
         if let Some(scale) = scale {
             law = scale.law(law);
-            words += &format!(" on the {}", scale.noun());
+            words += &format!(" on the {}", scale.noun);
         } else if matches!(named, Traditional::Beta { .. }) && low != 0.0 {
             words += &format!(" stretched to ({}, {})", number(low), number(high));
         } else if law.support().0 < low {
@@ -82,7 +94,7 @@ impl Prior {
         }
         // Next to a finite upper edge, the third digit matters.
         let digits = if high.is_finite() { 3 } else { 2 };
-        let mut prior = Self { form: Form::Continuous(law), words };
+        let mut prior = Self { form: Form::Continuous(law), origin, words };
         prior.words += &format!("; median {} {}", kind.noun(), words::rounded(prior.quantile(0.5), digits));
         Ok(prior)
     }
@@ -101,8 +113,15 @@ impl Prior {
                 format!("it must be {}{advice}", words::range((low, high))),
             ));
         }
-        let value = scale.map_or(value, |scale| scale.sd(value));
-        Ok(Self { form: Form::Fixed(value), words: format!("{} fixed at {}", kind.noun(), number(value)) })
+        let value = scale.map_or(value, |scale| scale.parameter(value));
+        Ok(Self { form: Form::Fixed(value), origin: Origin::Fixed, words: format!("{} fixed at {}", kind.noun(), number(value)) })
+    }
+
+    pub(crate) fn law(&self) -> Option<Arc<dyn Law>> {
+        match &self.form {
+            Form::Fixed(_) => None,
+            Form::Continuous(law) => Some(law.clone()),
+        }
     }
 
     /// The value, if the parameter is fixed.

@@ -40,3 +40,11 @@ pub(crate) fn check_threshold(name: &str, threshold: f64, interval: (f64, f64)) 
         format!("the threshold must be {}", range(interval)),
     ))
 }
+
+/// Refuses a probability that is not strictly between 0 and 1.
+pub(crate) fn check_probability(probability: f64) -> Result<(), Error> {
+    if 0.0 < probability && probability < 1.0 {
+        return Ok(());
+    }
+    Err(Error::new(format!("{} cannot be a probability", number(probability)), "it must be strictly between 0 and 1"))
+}

@@ -41,3 +41,5 @@ pub use inference::{Diagnostics, Method, Options, Progress, Route, Verdict};
 pub use model::{Model, PriorDescription, Size, Specification};
 pub use posterior::{Criterion, Draw, Effects, HeldOut, LeaveOut, Posterior, Scores, Summary};
 pub use term::terms;
+pub use posterior::{Effects, Posterior, Summary, Verdict};
+pub use term::bym2_scaling;

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 /// A polynomial on [−1, 1], in the Chebyshev basis.
 #[derive(Clone, Debug)]
 pub(crate) struct Chebyshev {
-    coefficients: Vec<f64>,
+    pub coefficients: Vec<f64>,
 }
 
 impl Chebyshev {
@@ -39,6 +39,20 @@ pub(crate) fn sum(coefficients: &[f64], x: f64) -> (f64, f64) {
         b = [2.0 * x * b[0] + (c - b[1]), b[0]];
     }
     (b[0] - x * b[1], slope[0] - x * slope[1] - b[1])
+}
+
+/// Σ cⱼ Tⱼ(x) in powers of x. Little is lost if the cⱼ decay.
+pub(crate) fn monomials(coefficients: &[f64]) -> Vec<f64> {
+    let count = coefficients.len();
+    let unit = |degree| (0..count).map(|j| f64::from(j == degree)).collect::<Vec<_>>();
+    // Tⱼ₊₁ = 2x Tⱼ − Tⱼ₋₁, starting from T₋₁ = x.
+    let (mut previous, mut current, mut sum) = (unit(1), unit(0), vec![0.0; count]);
+    for c in coefficients {
+        sum.iter_mut().zip(&current).for_each(|(sum, term)| *sum += c * term);
+        let next = [0.0].iter().chain(&current).zip(&previous).map(|(raised, old)| 2.0 * raised - old).collect();
+        previous = std::mem::replace(&mut current, next);
+    }
+    sum
 }
 
 fn angle(node: usize, count: usize) -> f64 {

@@ -1,7 +1,9 @@
 //! Numerical tools that know nothing of priors.
 
 pub(crate) mod chebyshev;
+pub(crate) mod dense;
 pub(crate) mod incomplete;
+pub(crate) mod monotone;
 pub(crate) mod root;
 mod tails;
 

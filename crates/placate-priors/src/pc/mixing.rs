@@ -49,6 +49,11 @@ impl Mixing {
         }
     }
 
+    /// The axis's a, b and length, and the polynomial on it.
+    pub(crate) fn fitted(&self) -> (f64, f64, f64, &Chebyshev) {
+        (self.axis.a, self.axis.b, self.axis.length, &self.ln_ratio)
+    }
+
     /// Whether φ changes the model at all, which it does not on a graph without edges.
     pub(crate) fn has_effect(&self) -> bool {
         self.reach(Side::Above).is_finite() && self.reach(Side::Above) > 1e-5

@@ -5,19 +5,21 @@
 
 mod cor0;
 mod cor1;
+mod custom;
 mod distance;
 pub(crate) mod dof;
 mod exchangeable;
 pub(crate) mod hurst;
 mod mixing;
-mod overdispersion;
+pub(crate) mod overdispersion;
 mod precision;
 mod proportion;
 mod range;
 mod rate;
 mod sd;
 pub(crate) mod shape;
-pub(crate) mod skewness;
+mod skewness;
+mod smoother;
 mod split;
 mod truncated;
 
@@ -43,13 +45,15 @@ use self::{
     truncated::TruncatedExponential,
 };
 pub use mixing::{Mixing, Spectrum};
+pub use custom::Custom;
+pub use smoother::{Smoother, sd_for_edf};
 pub use split::Split;
 
 use crate::{Error, Event, law::Law, numeric::Tails};
 
 /// The PC prior over a distance.
 pub(crate) struct Pc {
-    distance: Arc<dyn Distance>,
+    pub distance: Arc<dyn Distance>,
     /// The sides of the base, lowest first, each with the law of the distance on it.
     sides: Vec<(Side, TruncatedExponential)>,
 }
@@ -66,6 +70,15 @@ impl Pc {
         let with_law = |side| (side, TruncatedExponential::new(rate, distance.reach(side)));
         let sides = distance.sides().into_iter().map(with_law).collect();
         Ok(Self { distance, sides })
+    }
+
+    pub fn rate(&self) -> f64 {
+        self.sides[0].1.rate
+    }
+
+    /// The log density of the distance at zero, on the upper or lower side.
+    pub fn ln_density_at_base(&self, upper: bool) -> f64 {
+        self.ln_side_mass() + self.side(upper).1.ln_pdf(0.0)
     }
 
     fn is_two_sided(&self) -> bool {

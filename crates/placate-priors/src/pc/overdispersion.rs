@@ -3,7 +3,10 @@
 use special::Gamma;
 
 use super::{Distance, closed_form};
-use crate::numeric::polynomial;
+use crate::numeric::polynomial_and_slope;
+
+/// (d² − x)/x² in powers of x².
+pub(crate) const SERIES: [f64; 5] = [1.0 / 6.0, -1.0 / 60.0, 1.0 / 126.0, -1.0 / 120.0, 1.0 / 66.0];
 
 /// The distance of the Gamma(k, k) mixing law, k = 1/x, from its limit x → 0: d² = 2(log k − ψ(k)).
 pub(crate) struct Overdispersion;
@@ -24,9 +27,8 @@ impl Distance for Overdispersion {
     fn at(&self, x: f64) -> (f64, f64) {
         let (squared, derivative) = if x < 0.05 {
             // The closed form cancels here, where the asymptotic series of ψ has converged.
-            let even = polynomial(&[1.0 / 6.0, -1.0 / 60.0, 1.0 / 126.0, -1.0 / 120.0, 1.0 / 66.0], x * x);
-            let odd = polynomial(&[1.0 / 3.0, -1.0 / 15.0, 1.0 / 21.0, -1.0 / 15.0, 5.0 / 33.0], x * x);
-            (x + x * x * even, 1.0 + x * odd)
+            let (even, slope) = polynomial_and_slope(&SERIES, x * x);
+            (x + x * x * even, 1.0 + 2.0 * x * (even + x * x * slope))
         } else {
             // Shifting the argument of ψ by one takes out its pole, which would overflow for large x.
             let k = x.recip();

@@ -5,7 +5,7 @@ use special::Gamma;
 use super::{Distance, Overdispersion, Side, closed_form, series};
 use crate::numeric::root;
 
-const EULER: f64 = 0.577_215_664_901_532_9;
+pub(crate) const EULER: f64 = 0.577_215_664_901_532_9;
 /// The Weibull's d²/e² in powers of e = 1/k − 1.
 #[rustfmt::skip]
 pub(crate) const WEIBULL_SERIES: [f64; 7] = [

@@ -6,10 +6,10 @@ use super::{Distance, Side, closed_form, factored};
 use crate::{normal, numeric::polynomial_and_slope};
 
 /// The skewness of the half-normal, which no skew-normal reaches.
-pub(crate) const LARGEST: f64 = 0.995_271_746_431_156;
+const LARGEST: f64 = 0.995_271_746_431_156;
 /// d²/t³ in powers of t = (2|γ|/(4 − π))^(2/3).
 #[rustfmt::skip]
-pub(crate) const SERIES: [f64; 8] = [
+const SERIES: [f64; 8] = [
     0.03070263218213, 0.003341413258433, -0.0130402320954, 0.0097158151031,
     0.01538032018289, -0.03509126344024, -0.004108731640957, 0.1440602294228,
 ];

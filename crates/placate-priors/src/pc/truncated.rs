@@ -5,7 +5,7 @@ use crate::numeric::{Tails, ln_complement, ln_sum};
 /// The exponential distribution cut off at `reach`, which may be infinite.
 pub(super) struct TruncatedExponential {
     pub reach: f64,
-    rate: f64,
+    pub rate: f64,
     /// The log of the share of the mass that the cut keeps.
     ln_kept: f64,
 }

@@ -80,6 +80,12 @@ impl Statement {
         }
     }
 
+    /// `name ~ law`, with the law spelt as `spelling`.
+    pub(crate) fn follows(name: &str, law: Traditional, spelling: &str) -> Statement {
+        let (text, parameter) = (format!("{name} ~ {spelling}"), name.to_owned());
+        Statement { text, parameter, parameter_span: 0..name.len(), claim: Claim::Follows(law) }
+    }
+
     /// The statement as it was written.
     pub fn text(&self) -> &str {
         &self.text

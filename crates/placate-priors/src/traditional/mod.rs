@@ -93,7 +93,7 @@ impl Traditional {
 
     /// The law of the parameter `name`, whose range is from `low` to `high`.
     pub(crate) fn law(self, name: &str, (low, high): (f64, f64)) -> Result<Arc<dyn Law>, Error> {
-        let positive = high.is_infinite();
+        let (positive, bounded) = (low >= 0.0 && high.is_infinite(), (high - low).is_finite());
         Ok(match self {
             Self::HalfNormal { scale } if positive => Arc::new(positive::HalfNormal { scale }),
             Self::HalfCauchy { scale } if positive => Arc::new(positive::HalfT { df: 1.0, scale }),
@@ -103,7 +103,7 @@ impl Traditional {
             Self::LogNormal { meanlog, sdlog } if positive => {
                 Arc::new(positive::LogNormal { meanlog, sdlog })
             }
-            Self::Beta { a, b } if !positive => Arc::new(bounded::Beta { a, b, low, high }),
+            Self::Beta { a, b } if bounded => Arc::new(bounded::Beta { a, b, low, high }),
             Self::Uniform { lower, upper } if low <= lower && upper <= high => {
                 Arc::new(bounded::Uniform { low: lower, high: upper })
             }

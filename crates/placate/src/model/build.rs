@@ -96,6 +96,7 @@ impl Specification {
         }
         let family_hypers = hypers.add("family", &family.hypers(unit), &mut statements)?;
         statements.finish()?;
+        notes.append(&mut hypers.notes);
         check_size(size, hypers.free().count())?;
 
         let row =

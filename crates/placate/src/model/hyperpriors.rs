@@ -47,6 +47,8 @@ impl Hyperparameter {
 #[derive(Default)]
 pub(crate) struct Hyperpriors {
     pub all: Vec<Hyperparameter>,
+    /// Warnings about stated priors.
+    pub notes: Vec<String>,
 }
 
 impl Hyperpriors {
@@ -71,6 +73,10 @@ impl Hyperpriors {
                 stated.clone().unwrap_or_else(|| hyper.kind.default_statement(&name, hyper.scale));
             let prior =
                 Prior::new(&statement, &hyper.kind).map_err(|error| convert(error, statement.text()))?;
+            let check = stated.as_ref().and_then(|_| prior.overfitting(&hyper.kind, hyper.scale));
+            self.notes.extend(check.filter(|check| check.forces_complexity()).map(|check| {
+                format!("{name}: its prior forces complexity, since it has no density at {}", check.base_model)
+            }));
             let description =
                 PriorDescription { parameter: name, words: prior.words(), stated: stated.is_some() };
             self.all.push(Hyperparameter {

@@ -13,8 +13,8 @@ use crate::math::{dot, largest};
 use crate::{Error, Result};
 
 pub(super) struct Icar {
-    pattern: Pattern,
-    values: Vec<f64>,
+    pub pattern: Pattern,
+    pub values: Vec<f64>,
     analysis: Analysis,
     /// The connected components of two or more nodes.
     pub components: Vec<Vec<usize>>,

@@ -7,8 +7,10 @@ mod besag;
 mod field;
 mod icar;
 mod iid;
+mod scaling;
 mod walk;
 
+pub use scaling::bym2_scaling;
 pub(crate) use arguments::Inputs;
 pub(crate) use field::{Field, Matrix};
 
