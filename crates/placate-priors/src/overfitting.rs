@@ -49,13 +49,15 @@ impl Prior {
         };
         let Origin::Pc(pc) = reference.origin else { return None };
         let distance = pc.distance.clone();
-        let (prior, pc) = (DistanceLaw { law, distance: distance.clone() }, DistanceLaw { law: pc, distance });
+        let (prior, pc) =
+            (DistanceLaw { law, distance: distance.clone() }, DistanceLaw { law: pc, distance });
         // Near enough to the base for both priors, and far enough for a double to tell the difference.
         let near = 1e-4 * pc.quantile(0.5).min(prior.quantile(0.5));
         let slope = (prior.ln_within(near) - prior.ln_within(0.1 * near)) / std::f64::consts::LN_10;
         let slope = if slope < 50.0 { slope } else { f64::INFINITY };
         // A spike may be too narrow to resolve; what shows it is the mass that remains.
-        let slope = if prior.within(1e-8 * pc.quantile(0.5)) > 0.5 && slope.is_infinite() { 0.0 } else { slope };
+        let slope =
+            if prior.within(1e-8 * pc.quantile(0.5)) > 0.5 && slope.is_infinite() { 0.0 } else { slope };
         Some(Overfitting { base_model: pc.distance.base_model().to_owned(), slope, prior, pc })
     }
 }
@@ -76,7 +78,8 @@ impl DistanceLaw {
 
     /// The distance below which this share of the prior lies.
     pub fn quantile(&self, p: f64) -> f64 {
-        let reach = self.distance.sides().into_iter().map(|side| self.distance.reach(side)).fold(0.0, f64::max);
+        let reach =
+            self.distance.sides().into_iter().map(|side| self.distance.reach(side)).fold(0.0, f64::max);
         crate::numeric::root::solve(|d| (self.within(d) - p, f64::NAN), 0.5 * reach.min(1.0), reach)
     }
 

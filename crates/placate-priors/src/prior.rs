@@ -25,7 +25,11 @@ pub struct Prior {
 pub(crate) enum Origin {
     Pc(Arc<Pc>),
     /// A named law on some scale, with the log of the share of it that lies in the parameter's range.
-    Named { named: Traditional, scale: Option<Scale>, ln_kept: f64 },
+    Named {
+        named: Traditional,
+        scale: Option<Scale>,
+        ln_kept: f64,
+    },
     Fixed,
 }
 
@@ -75,14 +79,14 @@ impl Prior {
             event.words(),
         );
         let pc = Arc::new(Pc::new(distance, name, event, chance)?);
- Ok(Self { form: Form::Continuous(pc.clone()), origin: Origin::Pc(pc), words })
+        Ok(Self { form: Form::Continuous(pc.clone()), origin: Origin::Pc(pc), words })
     }
 
     fn traditional(name: &str, kind: &Kind, scale: Option<Scale>, named: Traditional) -> Result<Self, Error> {
         let (low, high) = kind.support();
         let mut law = named.law(name, (low, high))?;
         let mut words = named.to_string();
- let origin = Origin::Named { named, scale, ln_kept: law.tails_anywhere(low).above };
+        let origin = Origin::Named { named, scale, ln_kept: law.tails_anywhere(low).above };
         if let Some(scale) = scale {
             law = scale.law(law);
             words += &format!(" on the {}", scale.noun);
@@ -114,7 +118,11 @@ impl Prior {
             ));
         }
         let value = scale.map_or(value, |scale| scale.parameter(value));
-        Ok(Self { form: Form::Fixed(value), origin: Origin::Fixed, words: format!("{} fixed at {}", kind.noun(), number(value)) })
+        Ok(Self {
+            form: Form::Fixed(value),
+            origin: Origin::Fixed,
+            words: format!("{} fixed at {}", kind.noun(), number(value)),
+        })
     }
 
     pub(crate) fn law(&self) -> Option<Arc<dyn Law>> {

@@ -46,5 +46,8 @@ pub(crate) fn check_probability(probability: f64) -> Result<(), Error> {
     if 0.0 < probability && probability < 1.0 {
         return Ok(());
     }
-    Err(Error::new(format!("{} cannot be a probability", number(probability)), "it must be strictly between 0 and 1"))
+    Err(Error::new(
+        format!("{} cannot be a probability", number(probability)),
+        "it must be strictly between 0 and 1",
+    ))
 }

@@ -1,5 +1,7 @@
 //! How a term or a family declares a hyperparameter.
 
+use std::sync::Arc;
+
 use placate_priors::Kind;
 
 /// A hyperparameter, before it has a prior.
@@ -12,17 +14,54 @@ pub(crate) struct Hyper {
     pub scale: f64,
     /// Where the search for the mode begins.
     pub start: f64,
+    /// A default other than its kind's, as a statement with `{}` for its name; for a smoother, about its edf.
+    pub default: Option<String>,
+    /// Whether the tables hold it even when the user has stated no prior for it.
+    pub reported: bool,
+    /// For the sd of a smoother, whose prior may be stated on its effective degrees of freedom.
+    pub smoothing: Option<Smoothing>,
+}
+
+/// How a smoother's effective degrees of freedom follow from its sd.
+#[derive(Clone)]
+pub(crate) struct Smoothing {
+    /// The least and the most that there can be.
+    pub limits: (f64, f64),
+    /// From the sd per unit of the noise's sd, or from the sd itself if the family has no noise.
+    pub edf: Arc<dyn Fn(f64) -> f64 + Send + Sync>,
+}
+
+/// A reported function of a term's hyperparameters.
+#[derive(Clone)]
+pub(crate) struct Derived {
+    /// Its name within the term.
+    pub name: String,
+    pub value: Arc<dyn Fn(&[f64]) -> f64 + Send + Sync>,
 }
 
 impl Hyper {
     /// A parameter that has no units.
     pub fn new(name: &str, kind: Kind, start: f64) -> Self {
-        Self { name: name.to_owned(), kind, scale: 1.0, start }
+        Self {
+            name: name.to_owned(),
+            kind,
+            scale: 1.0,
+            start,
+            default: None,
+            reported: true,
+            smoothing: None,
+        }
     }
 
     /// A standard deviation on the linear predictor's scale.
     pub fn sd(unit: Unit) -> Self {
-        Self { name: "sd".to_owned(), kind: Kind::Sd, scale: unit.large_sd(), start: 0.5 * unit.size() }
+        Self { scale: unit.large_sd(), ..Self::new("sd", Kind::Sd, 0.5 * unit.size()) }
+    }
+
+    /// The sd of the prior on a term's linear trend: fixed and wide, unless the user states otherwise.
+    pub fn trend_sd(unit: Unit) -> Self {
+        let default = Some(format!("{{}} = {:e}", unit.wide_sd()));
+        Self { name: "trend.sd".to_owned(), default, reported: false, ..Self::sd(unit) }
     }
 }
 

@@ -81,12 +81,16 @@ fn distance(s: &mut Script, distance: &dyn Distance, kind: &Kind) -> Option<()> 
         Kind::WeibullShape => {
             let euler = shape::EULER;
             let squared = format!("2 * (exp(lgamma(1 + 1 / k)) - 1 + log(k) + {euler:?} * (1 / k - 1))");
-            let derivative = format!("2 * (exp(lgamma(1 + 1 / k)) * digamma(1 + 1 / k) - k + {euler:?}) / k^2");
+            let derivative =
+                format!("2 * (exp(lgamma(1 + 1 / k)) * digamma(1 + 1 / k) - k + {euler:?}) / k^2");
             let near = ("abs(1 / x - 1) < 0.01", "1 / x - 1", "x^(-2.0)", &shape::WEIBULL_SERIES[..]);
             piecewise(s, near, (&squared, &derivative));
         }
         Kind::GammaShape => {
-            let far = ("2 * (log(k) - lgamma(k) + (k - 1) * (digamma(k) - 1))", "2 * (k - 1) * (trigamma(k) - 1 / k)");
+            let far = (
+                "2 * (log(k) - lgamma(k) + (k - 1) * (digamma(k) - 1))",
+                "2 * (k - 1) * (trigamma(k) - 1 / k)",
+            );
             piecewise(s, ("abs(x - 1) < 0.001", "x - 1", "1", &shape::GAMMA_SERIES), far);
         }
         Kind::Share(_) | Kind::Edf(_) | Kind::Custom(_) => return None,
@@ -123,14 +127,22 @@ fn skewness(s: &mut Script) {
 
 /// The overdispersion's distance at `v`, whose derivative in x has the size `change`.
 fn mixing_law(s: &mut Script, v: &str, change: &str) {
-    s.set("v", v).choose("w", "v < 0.05", "v^2", "0.0").set("k", "1 / v").polynomial("p", &overdispersion::SERIES, "w");
+    s.set("v", v).choose("w", "v < 0.05", "v^2", "0.0").set("k", "1 / v").polynomial(
+        "p",
+        &overdispersion::SERIES,
+        "w",
+    );
     s.choose("squared", "v < 0.05", "v + w * p", "2 * (log(k) - digamma(k))");
     s.choose("rise", "v < 0.05", "1 + 2 * v * (p + w * p_slope)", "2 * k * (k * trigamma(k) - 1)");
     s.set("d", "sqrt(squared)").set("slope", &format!("{change} * rise / (2 * d)"));
 }
 
 /// Near the base, d² = e² Σ cⱼ eʲ with |de/dx| = `change`; elsewhere, d² and its derivative are given in `k`.
-fn piecewise(s: &mut Script, (near, e, change, series): (&str, &str, &str, &[f64]), (squared, derivative): (&str, &str)) {
+fn piecewise(
+    s: &mut Script,
+    (near, e, change, series): (&str, &str, &str, &[f64]),
+    (squared, derivative): (&str, &str),
+) {
     s.choose("e", near, e, "0.0").polynomial("p", series, "e");
     s.choose("k", near, "3.0", "x").set("far", &format!("sqrt({squared})"));
     s.choose("d", near, "abs(e) * sqrt(p)", "far");
@@ -138,7 +150,13 @@ fn piecewise(s: &mut Script, (near, e, change, series): (&str, &str, &str, &[f64
     s.choose("slope", near, &near_slope, &format!("abs({derivative}) / (2 * far)"));
 }
 
-fn traditional(s: &mut Script, named: Traditional, scale: Option<Scale>, ln_kept: f64, kind: &Kind) -> Option<()> {
+fn traditional(
+    s: &mut Script,
+    named: Traditional,
+    scale: Option<Scale>,
+    ln_kept: f64,
+    kind: &Kind,
+) -> Option<()> {
     let half_t = |df: f64, scale: f64| {
         let constant = (2.0 / (scale * df.sqrt())).ln() - ln_beta(0.5, 0.5 * df);
         (constant, format!("{} * log1p((v / {scale:?})^2 / {df:?})", literal(-0.5 * (df + 1.0))))
@@ -147,7 +165,9 @@ fn traditional(s: &mut Script, named: Traditional, scale: Option<Scale>, ln_kept
         (shape * rate.ln() - libm::lgamma(shape), format!("{} * log(v) - {rate:?} * v", literal(shape - 1.0)))
     };
     let (constant, kernel) = match named {
-        Traditional::HalfNormal { scale } => ((2.0 / (scale * TAU.sqrt())).ln(), format!("(-0.5) * (v / {scale:?})^2")),
+        Traditional::HalfNormal { scale } => {
+            ((2.0 / (scale * TAU.sqrt())).ln(), format!("(-0.5) * (v / {scale:?})^2"))
+        }
         Traditional::HalfCauchy { scale } => half_t(1.0, scale),
         Traditional::HalfT { df, scale } => half_t(df, scale),
         Traditional::Exponential { rate } => gamma(1.0, rate),
@@ -165,7 +185,8 @@ fn traditional(s: &mut Script, named: Traditional, scale: Option<Scale>, ln_kept
         }
         Traditional::Normal { .. } => return None,
     };
-    let jacobian = scale.map_or_else(String::new, |Scale { power, .. }| format!(" + log({:?} * v / x)", power.abs()));
+    let jacobian =
+        scale.map_or_else(String::new, |Scale { power, .. }| format!(" + log({:?} * v / x)", power.abs()));
     s.set("v", &scale.map_or_else(|| "x".into(), |scale| format!("x^{}", literal(scale.power))));
     s.set("log_density", &format!("{} + {kernel}{jacobian}", literal(constant - ln_kept)));
     Some(())

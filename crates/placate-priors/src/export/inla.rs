@@ -24,7 +24,12 @@ impl Internal {
             Kind::Range { .. } => (1.0, "the log range"),
             Kind::WeibullShape => (0.1, "10 log(shape)"),
             Kind::Skewness => {
-                return Some(Self { low: -0.988, high: 0.988, rate: 1.0, words: "the logit of the skewness within 0.988" });
+                return Some(Self {
+                    low: -0.988,
+                    high: 0.988,
+                    rate: 1.0,
+                    words: "the logit of the skewness within 0.988",
+                });
             }
             Kind::Edf(_) | Kind::Custom(_) | Kind::Share(_) => return None,
             _ => (1.0, "the logit of the parameter within its range"),
@@ -63,13 +68,19 @@ pub(super) fn code(name: &str, prior: &Prior, kind: &Kind) -> Option<String> {
 fn table(name: &str, prior: &Prior, internal: &Internal) -> String {
     let centre = if internal.high.is_finite() { 0.0 } else { (prior.quantile(0.5) - internal.low).ln() };
     // The points are closest at the centre, where a two-sided prior has its kink.
-    let theta = |step| (centre + 25.0 * (4.0 * f64::from(step) / f64::from(STEPS)).sinh() / 4_f64.sinh()) / internal.rate;
+    let theta = |step| {
+        (centre + 25.0 * (4.0 * f64::from(step) / f64::from(STEPS)).sinh() / 4_f64.sinh()) / internal.rate
+    };
     let point = |theta| (theta, internal.at(theta));
-    let points = (-STEPS..=STEPS).map(theta).map(point).map(|(theta, (x, ln_slope))| (theta, prior.ln_pdf(x) + ln_slope));
+    let points = (-STEPS..=STEPS)
+        .map(theta)
+        .map(point)
+        .map(|(theta, (x, ln_slope))| (theta, prior.ln_pdf(x) + ln_slope));
     let mut points: Vec<(f64, f64)> = points.filter(|&(_, ln_pdf)| ln_pdf > -1e6).collect();
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
     let column = |pick: fn(&(f64, f64)) -> f64| {
-        let lines = points.chunks(6).map(|chunk| list(chunk.iter().map(|point| format!("{:.9}", pick(point)))));
+        let lines =
+            points.chunks(6).map(|chunk| list(chunk.iter().map(|point| format!("{:.9}", pick(point)))));
         lines.collect::<Vec<_>>().join(",\n    ")
     };
     format!(

@@ -34,10 +34,17 @@ impl Target {
     ///
     /// # Errors
     /// As [`Prior::new`], and for a fixed value or a distance that is known only by its values.
-    pub fn export(self, statement: &Statement, kind: &Kind, scaling: Option<&Scaling>) -> Result<String, Error> {
+    pub fn export(
+        self,
+        statement: &Statement,
+        kind: &Kind,
+        scaling: Option<&Scaling>,
+    ) -> Result<String, Error> {
         let prior = Prior::new(statement, kind)?;
         if prior.fixed().is_some() {
-            return Err(statement.blame(Error::new("a fixed value has no density to export", "pass it as data")));
+            return Err(
+                statement.blame(Error::new("a fixed value has no density to export", "pass it as data"))
+            );
         }
         let name = identifier(statement.parameter());
         let code = match self {
@@ -55,16 +62,21 @@ impl Target {
 
     fn comment(self, text: &str) -> String {
         let mark = if self == Target::Stan { "//" } else { "#" };
-        format!("{mark} {}\n", text.replace(|letter: char| !matches!(letter, ' '..='~') || letter == '\\', "?"))
+        format!(
+            "{mark} {}\n",
+            text.replace(|letter: char| !matches!(letter, ' '..='~') || letter == '\\', "?")
+        )
     }
 
     fn scaling(self, name: &str, Scaling { areas, component, factors }: &Scaling) -> String {
-        let note = self.comment("Give the unscaled ICAR field u a sum of zero on each component of two or more areas,")
+        let note = self
+            .comment("Give the unscaled ICAR field u a sum of zero on each component of two or more areas,")
             + &self.comment("and an island a standard normal u. The BYM2 effect is then")
             + &self.comment("sd * (sqrt(1 - phi) * v + sqrt(phi / scaling[component]) * u).");
         let (size, parts) = (areas.len(), factors.len());
         let areas = list(areas.iter().map(|id| quoted(id)));
-        let component = list(component.iter().map(|part| (part + usize::from(self != Target::Pymc)).to_string()));
+        let component =
+            list(component.iter().map(|part| (part + usize::from(self != Target::Pymc)).to_string()));
         let factors = list(factors.iter().map(|factor| format!("{factor:?}")));
         match self {
             Target::Stan => format!(
@@ -85,8 +97,13 @@ impl Target {
 
 /// A name that is legal in all three languages, and is none of their own.
 fn identifier(parameter: &str) -> String {
-    let words = parameter.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    words.map(|word| format!("{word}_")).collect::<String>().trim_start_matches(|c: char| !c.is_alphabetic()).to_owned()
+    let words =
+        parameter.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words
+        .map(|word| format!("{word}_"))
+        .collect::<String>()
+        .trim_start_matches(|c: char| !c.is_alphabetic())
+        .to_owned()
         + "prior"
 }
 
@@ -111,7 +128,8 @@ fn stan(name: &str, prior: &Prior, Script { steps, .. }: Script) -> String {
 
 fn pymc(name: &str, prior: &Prior, Script { steps, .. }: Script) -> String {
     let [low, median, high] = [0.0, 0.5, 1.0].map(|p| prior.quantile(p));
-    let (low, median, high) = (literal(low), literal(median), if high.is_finite() { literal(high) } else { "None".into() });
+    let (low, median, high) =
+        (literal(low), literal(median), if high.is_finite() { literal(high) } else { "None".into() });
     let body: String = steps.iter().map(|(name, value)| format!("        {name} = {value}\n")).collect();
     format!(
         "import pymc as pm\nimport pytensor.tensor as pt\n\n\n\

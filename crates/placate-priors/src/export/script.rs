@@ -44,7 +44,12 @@ impl Script {
         let series: Vec<f64> = (2..=10).map(|power| (-1.0_f64).powi(power) / f64::from(power)).collect();
         let (near, far) = (format!("abs({v}) < 0.01"), format!("{name}_far"));
         self.choose(&far, &near, "0.01", v);
-        self.choose(name, &near, &horner(&series, &format!("({v})")), &format!("({far} - log1p({far})) / {far}^2"))
+        self.choose(
+            name,
+            &near,
+            &horner(&series, &format!("({v})")),
+            &format!("({far} - log1p({far})) / {far}^2"),
+        )
     }
 
     /// Assigns Σ cⱼ vʲ to `name`, and its derivative to `name_slope`.

@@ -27,7 +27,8 @@ impl Partials {
     }
 
     fn defaults(orders: impl Iterator<Item = usize>) -> Self {
-        let prior = |kind: Kind| Prior::new(&kind.default_statement("pacf", 1.0), &kind).expect("a default is met");
+        let prior =
+            |kind: Kind| Prior::new(&kind.default_statement("pacf", 1.0), &kind).expect("a default is met");
         Self { priors: orders.map(|order| prior(Kind::PartialCorrelation { order })).collect() }
     }
 
@@ -107,9 +108,11 @@ impl CorrelationMatrix {
             return f64::NEG_INFINITY;
         }
         let steps = partials.iter().map(|&z| Cor0.at(z));
-        let (d, ln_slope) = steps.fold((0.0_f64, 0.0), |(d, sum), (y, ln_slope)| (d.hypot(y), sum + ln_slope));
+        let (d, ln_slope) =
+            steps.fold((0.0_f64, 0.0), |(d, sum), (y, ln_slope)| (d.hypot(y), sum + ln_slope));
         let p = self.pairs as f64;
-        let ln_sphere = (2.0 * PI.powf(0.5 * p)).ln() - libm::lgamma(0.5 * p) + crate::numeric::ln_power(d, p - 1.0);
+        let ln_sphere =
+            (2.0 * PI.powf(0.5 * p)).ln() - libm::lgamma(0.5 * p) + crate::numeric::ln_power(d, p - 1.0);
         self.rate.ln() - self.rate * d - ln_sphere + ln_slope
     }
 

@@ -42,18 +42,21 @@ impl Nonstationary {
             return Err(Error::new("the covariates do not match the sites", help));
         }
         let total: f64 = areas.iter().sum();
-        let mean = |f: &dyn Fn(&[f64]) -> f64| sites.iter().zip(areas).map(|(s, a)| f(s) * a).sum::<f64>() / total;
+        let mean =
+            |f: &dyn Fn(&[f64]) -> f64| sites.iter().zip(areas).map(|(s, a)| f(s) * a).sum::<f64>() / total;
         let centres: Vec<f64> = (0..count).map(|j| mean(&|site| site[j])).collect();
         let sds: Vec<f64> = (0..count).map(|j| mean(&|site| (site[j] - centres[j]).powi(2)).sqrt()).collect();
         let standard = |site: &[f64], j: usize| (site[j] - centres[j]) / sds[j];
         let varies = sds.iter().zip(&centres).all(|(sd, centre)| *sd > 1e-12 * centre.abs());
         let moments = Mat::from_fn(count, count, |i, j| mean(&|site| standard(site, i) * standard(site, j)));
-        let whitener = varies.then(|| dense::whitener(&moments).ok()).flatten().filter(|w| w.ncols() == count);
         let whitener =
-            whitener.ok_or_else(|| Error::new("the covariates are constant or collinear", "drop one of them"))?;
+            varies.then(|| dense::whitener(&moments).ok()).flatten().filter(|w| w.ncols() == count);
+        let whitener = whitener
+            .ok_or_else(|| Error::new("the covariates are constant or collinear", "drop one of them"))?;
         let basis = Mat::from_fn(sites.len(), count, |i, j| standard(&sites[i], j)) * whitener;
         let mut rng = ChaCha8Rng::seed_from_u64(0);
-        let mut peak = || (&basis * Col::<f64>::from_fn(count, |_| StandardNormal.sample(&mut rng))).norm_max();
+        let mut peak =
+            || (&basis * Col::<f64>::from_fn(count, |_| StandardNormal.sample(&mut rng))).norm_max();
         let peaks = (0..DRAWS).map(|_| peak()).collect();
         Ok(Self { basis: basis.row_iter().map(|row| row.iter().copied().collect()).collect(), peaks })
     }

@@ -26,7 +26,11 @@ pub fn stick_breaking(names: &[&str]) -> Vec<Statement> {
     let a = dirichlet_concentration(names.len() + 1);
     let statement = |(taken, name): (usize, &&str)| {
         let b = a * (names.len() - taken) as f64;
-        Statement::follows(name, crate::Traditional::Beta { a, b }, &format!("beta({}, {})", exact(a), exact(b)))
+        Statement::follows(
+            name,
+            crate::Traditional::Beta { a, b },
+            &format!("beta({}, {})", exact(a), exact(b)),
+        )
     };
     names.iter().enumerate().map(statement).collect()
 }

@@ -49,7 +49,8 @@ pub(crate) fn monomials(coefficients: &[f64]) -> Vec<f64> {
     let (mut previous, mut current, mut sum) = (unit(1), unit(0), vec![0.0; count]);
     for c in coefficients {
         sum.iter_mut().zip(&current).for_each(|(sum, term)| *sum += c * term);
-        let next = [0.0].iter().chain(&current).zip(&previous).map(|(raised, old)| 2.0 * raised - old).collect();
+        let next =
+            [0.0].iter().chain(&current).zip(&previous).map(|(raised, old)| 2.0 * raised - old).collect();
         previous = std::mem::replace(&mut current, next);
     }
     sum

@@ -52,7 +52,10 @@ impl Arm {
             ));
         }
         let &[_, .., (_, last)] = points else {
-            return Err(Error::new("the KLD has too few values", "give two or more on each side of the base"));
+            return Err(Error::new(
+                "the KLD has too few values",
+                "give two or more on each side of the base",
+            ));
         };
         let reach = if pole.is_some() { f64::INFINITY } else { (2.0 * last).sqrt() };
         let pole = pole.unwrap_or(f64::INFINITY);
@@ -72,7 +75,9 @@ impl Custom {
     /// # Errors
     /// Unless the pairs are finite, exactly one KLD is zero, and the rest increase away from it.
     pub fn from_table(table: &[(f64, f64)]) -> Result<Custom, Error> {
-        if let Some(row) = table.iter().position(|(x, kld)| !(x.is_finite() && kld.is_finite() && *kld >= 0.0)) {
+        if let Some(row) =
+            table.iter().position(|(x, kld)| !(x.is_finite() && kld.is_finite() && *kld >= 0.0))
+        {
             let message = format!("row {} is not a value and its KLD", row + 1);
             return Err(Error::new(message, "both must be finite, and a KLD cannot be negative"));
         }
@@ -104,7 +109,13 @@ impl Custom {
         Self::new(base, support, |sign, edge| {
             let (width, value) = ((edge - base).abs(), |offset: f64| base + sign * offset);
             let end = width.is_finite().then(|| (width, kld(edge))).filter(|(_, kld)| kld.is_finite());
-            let last = if end.is_some() { 400 } else if width.is_finite() { 1000 } else { 2000 };
+            let last = if end.is_some() {
+                400
+            } else if width.is_finite() {
+                1000
+            } else {
+                2000
+            };
             let offset = |step: i32| {
                 let odds = (0.02 * f64::from(step)).exp();
                 if width.is_finite() { width * odds / (1.0 + odds) } else { odds }
@@ -145,7 +156,9 @@ impl Custom {
             leaves_range.set(leaves_range.get() || outside);
             let changes = dense::whitened_eigenvalues(&whitener, &(covariance - &base_covariance)).ok()?;
             let g = |&e: &f64| if e < -1.0 + 1e-12 { f64::INFINITY } else { e * e * g_over_square(e) };
-            Some(0.5 * (changes.iter().map(g).sum::<f64>() + (whitener.transpose() * shift).squared_norm_l2()))
+            Some(
+                0.5 * (changes.iter().map(g).sum::<f64>() + (whitener.transpose() * shift).squared_norm_l2()),
+            )
         };
         let custom = Self::from_function(base, support, |x| kld(x).unwrap_or(f64::NAN));
         if leaves_range.get() {
@@ -157,7 +170,11 @@ impl Custom {
         custom
     }
 
-    fn new(base: f64, support: (f64, f64), arm: impl Fn(f64, f64) -> Result<Arm, Error>) -> Result<Self, Error> {
+    fn new(
+        base: f64,
+        support: (f64, f64),
+        arm: impl Fn(f64, f64) -> Result<Arm, Error>,
+    ) -> Result<Self, Error> {
         if support.0 == support.1 {
             return Err(Error::new("the parameter has no value but its base", "give it a range"));
         }

@@ -44,8 +44,8 @@ use self::{
     distance::{closed_form, factored, series},
     truncated::TruncatedExponential,
 };
-pub use mixing::{Mixing, Spectrum};
 pub use custom::Custom;
+pub use mixing::{Mixing, Spectrum};
 pub use smoother::{Smoother, sd_for_edf};
 pub use split::Split;
 

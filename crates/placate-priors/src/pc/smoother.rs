@@ -28,8 +28,12 @@ pub fn sd_for_edf(threshold: f64, limits: (f64, f64), edf: impl Fn(f64) -> f64) 
         high /= 4.0;
     }
     if !(1e-30..1e30).contains(&high) {
-        let message = format!("no amount of smoothing gives {} effective degrees of freedom", number(threshold));
-        return Err(Error::new(message, format!("choose a threshold well inside its range, {}", words::range(limits))));
+        let message =
+            format!("no amount of smoothing gives {} effective degrees of freedom", number(threshold));
+        return Err(Error::new(
+            message,
+            format!("choose a threshold well inside its range, {}", words::range(limits)),
+        ));
     }
     let excess = |step: f64| (edf((0.25 * high * step).powi(-2)) - threshold, f64::NAN);
     Ok(0.25 * high * root::solve(|step| if step < 1.0 { (-1.0, f64::NAN) } else { excess(step) }, 1.0, 4.0))
@@ -63,9 +67,13 @@ impl Smoother {
     /// # Errors
     /// Unless there are 4 to 200 B-splines and at least three distinct, finite points.
     pub fn p_spline(points: &[f64], size: usize) -> Result<Smoother, Error> {
-        let (low, high) = points.iter().fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)));
+        let (low, high) =
+            points.iter().fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)));
         if !((4..=200).contains(&size) && low < high && points.iter().all(|x| x.is_finite())) {
-            return Err(Error::new("this spline cannot be built", "use 4 to 200 B-splines, and 3 or more points"));
+            return Err(Error::new(
+                "this spline cannot be built",
+                "use 4 to 200 B-splines, and 3 or more points",
+            ));
         }
         let add = |matrix: &mut Mat<f64>, first: usize, row: &[f64]| {
             for (i, j) in (0..row.len()).flat_map(|i| (0..row.len()).map(move |j| (i, j))) {
@@ -82,7 +90,8 @@ impl Smoother {
         }
         // Scaling the penalty to the size of BᵀB keeps the small eigenvalues apart from the zeros.
         let weight = points.len() as f64 / size as f64;
-        (0..size - 2).for_each(|first| add(&mut penalty, first, &[1.0, -2.0, 1.0].map(|c| c * weight.sqrt())));
+        (0..size - 2)
+            .for_each(|first| add(&mut penalty, first, &[1.0, -2.0, 1.0].map(|c| c * weight.sqrt())));
         let shares = dense::shares(&gram, &penalty)?;
         let seen = shares.iter().skip(2).filter(|&&share| share < 1.0 - 1e-10);
         Self::new(2, &seen.map(|share| share / (1.0 - share) / weight).collect::<Vec<_>>())

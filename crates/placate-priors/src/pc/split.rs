@@ -3,7 +3,11 @@
 use std::sync::Arc;
 
 use super::{Distance, Root, Side, factored};
-use crate::{Error, numeric::{dense, g_over_square}, words::number};
+use crate::{
+    Error,
+    numeric::{dense, g_over_square},
+    words::number,
+};
 
 /// A two-way split of variance: the linear predictor has covariance (1 − ω)A + ωB.
 #[derive(Clone, Debug)]
@@ -53,7 +57,10 @@ impl Split {
     /// # Errors
     /// As `new`, and if they are not covariances of one size.
     pub fn between(base: f64, first: &[Vec<f64>], second: &[Vec<f64>]) -> Result<Split, Error> {
-        Self::new(base, &dense::shares(&dense::matrix(first, first.len())?, &dense::matrix(second, first.len())?)?)
+        Self::new(
+            base,
+            &dense::shares(&dense::matrix(first, first.len())?, &dense::matrix(second, first.len())?)?,
+        )
     }
 
     /// The share in the base model.

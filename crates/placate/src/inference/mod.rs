@@ -117,7 +117,7 @@ impl Model {
         let cloud = &integral.cloud;
         let (targets, (hypers, samples)) = rayon::join(
             || summarise_mixture(&components),
-            || (self.hypers.summarise(&cloud.z, &cloud.weights), cloud.resample(SAMPLES)),
+            || (self.hypers.summarise(cloud), cloud.resample(SAMPLES)),
         );
         Estimate { targets, hypers, ln_marginal_likelihood: cloud.ln_mass, joint: Joint::Mixture { samples } }
     }

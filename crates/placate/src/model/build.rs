@@ -5,6 +5,7 @@ use placate_sparse::{Analysis, Pattern};
 
 use super::design::shared_pairs;
 use super::fixed::Fixed;
+use super::hyperpriors::Owner;
 use super::latent::Placed;
 use super::response::Response;
 use super::statements::Statements;
@@ -77,26 +78,27 @@ impl Specification {
         );
         notes.extend(constant_response(&observations).into_iter().chain(fixed.notes));
 
-        let (mut hypers, mut size) = (Hyperpriors::default(), fixed.field.size);
+        let (mut owners, mut size, mut count) = (Vec::new(), fixed.field.size, 0);
         let mut fields = vec![Placed { field: fixed.field, first: 0, hypers: 0..0 }];
         let (mut designs, mut summaries, mut terms) =
             (vec![(0, fixed.sparse)], fixed.coefficients, Vec::new());
         for (name, term) in term::build_all(&inputs)? {
             let first = size;
             size += term.field.size;
-            fields.push(Placed {
-                field: term.field,
-                first,
-                hypers: hypers.add(&name, &term.hypers, &mut statements)?,
-            });
+            fields.push(Placed { field: term.field, first, hypers: count..count + term.hypers.len() });
+            count += term.hypers.len();
+            owners.push(Owner { name: name.clone(), hypers: term.hypers, derived: term.derived });
             designs.push((first, term.design));
             term.effects.iter().for_each(|effect| summaries.push(shifted(effect, first)));
             notes.extend(term.notes.iter().map(|note| format!("{name}: {note}")));
             terms.push((name, term.levels));
         }
-        let family_hypers = hypers.add("family", &family.hypers(unit), &mut statements)?;
+        let of_family = family.hypers(unit);
+        let family_hypers = count..count + of_family.len();
+        owners.push(Owner { name: "family".to_owned(), hypers: of_family, derived: Vec::new() });
+        let hypers = Hyperpriors::new(owners, &mut statements, size >= usable.fitted)?;
         statements.finish()?;
-        notes.append(&mut hypers.notes);
+        notes.extend(hypers.notes());
         check_size(size, hypers.free().count())?;
 
         let row =

@@ -115,7 +115,12 @@ impl Fixed {
                 }
                 (None, ..) => format!("weak normal with mean 0 and sd {}", number(marginal_sd)),
             };
-            priors.push(PriorDescription { parameter: column.name.clone(), words, stated: stated.is_some() });
+            priors.push(PriorDescription {
+                parameter: column.name.clone(),
+                words,
+                stated: stated.is_some(),
+                statement: stated.map(|statement| statement.text().to_owned()),
+            });
             prior_sds.push(marginal_sd);
             normals.push(normal);
         }

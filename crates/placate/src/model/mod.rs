@@ -3,8 +3,10 @@
 mod build;
 mod design;
 mod fixed;
+mod hyperparameter;
 mod hyperpriors;
 mod latent;
+mod partition;
 mod response;
 mod statements;
 
@@ -88,7 +90,7 @@ impl Model {
 
     /// Every parameter's prior.
     pub fn priors(&self) -> impl Iterator<Item = &PriorDescription> {
-        self.coefficients.iter().chain(self.hypers.all.iter().map(|hyper| &hyper.description))
+        self.coefficients.iter().chain(self.hypers.sources.iter().map(|hyper| &hyper.description))
     }
 
     /// What the user should know of how the data and formula were read: islands, gaps, collinear columns.

@@ -13,6 +13,8 @@ pub struct PriorDescription {
     pub words: String,
     /// Whether the user stated it, or it is the default.
     pub stated: bool,
+    /// A statement that gives the same prior, if there is one. A coefficient's default has none.
+    pub statement: Option<String>,
 }
 
 /// The statements that no parameter has claimed yet.
@@ -43,6 +45,10 @@ impl Statements {
                 .at(second.text(), second.parameter_span())),
             (only, _) => Ok(only),
         }
+    }
+
+    pub fn unclaimed(&self) -> impl Iterator<Item = &Statement> {
+        self.unclaimed.iter()
     }
 
     /// Refuses any statement that is left.

@@ -25,6 +25,7 @@ pub(super) fn build(arguments: &Arguments<'_>) -> Result<Term> {
     Ok(Term {
         field: Field { size, matrices, constraints: Vec::new(), law },
         hypers: vec![Hyper::sd(arguments.inputs.unit), Hyper::new("rho", Kind::Correlation, 0.6)],
+        derived: Vec::new(),
         design: axis.design(),
         effects: Rows::identity(size),
         levels: axis.labels,

@@ -10,12 +10,12 @@ mod iid;
 mod scaling;
 mod walk;
 
-pub use scaling::bym2_scaling;
 pub(crate) use arguments::Inputs;
 pub(crate) use field::{Field, Matrix};
+pub use scaling::bym2_scaling;
 
 use crate::formula::{FUNCTIONS, LatentTerm};
-use crate::hyper::Hyper;
+use crate::hyper::{Derived, Hyper};
 use crate::math::Rows;
 use crate::{Error, Result, closest};
 use arguments::Arguments;
@@ -71,6 +71,7 @@ pub(crate) struct Term {
     pub field: Field,
     /// The field's hyperparameters, in the order that it takes them.
     pub hypers: Vec<Hyper>,
+    pub derived: Vec<Derived>,
     /// What each row of the data adds to its linear predictor.
     pub design: Rows,
     pub levels: Vec<String>,
@@ -90,7 +91,7 @@ impl Term {
         level_of_row: &[u32],
     ) -> Self {
         let design = level_of_row.iter().map(|&level| effects.row(level as usize)).collect();
-        Self { field, hypers, design, levels, effects, notes: Vec::new() }
+        Self { field, hypers, derived: Vec::new(), design, levels, effects, notes: Vec::new() }
     }
 
     fn noting(mut self, notes: impl IntoIterator<Item = String>) -> Self {

@@ -12,10 +12,13 @@ use crate::{Error, Result};
 /// If the graph has no edges, or is too large to factorise.
 pub fn bym2_scaling(graph: &Graph) -> Result<(Mixing, Scaling)> {
     if graph.edges().is_empty() {
-        return Err(Error::input("no two areas of the graph are neighbours").help("use an `iid` term instead"));
+        return Err(
+            Error::input("no two areas of the graph are neighbours").help("use an `iid` term instead")
+        );
     }
     let icar = Icar::new(graph)?;
-    let mut parts: Vec<&[usize]> = icar.components.iter().map(Vec::as_slice).chain(icar.islands.chunks(1)).collect();
+    let mut parts: Vec<&[usize]> =
+        icar.components.iter().map(Vec::as_slice).chain(icar.islands.chunks(1)).collect();
     parts.sort_by_key(|nodes| nodes[0]);
     // An edge's entry in the scaled Laplacian is minus the factor of its component.
     let (mut component, mut factors) = (vec![0; graph.ids().len()], vec![1.0; parts.len()]);

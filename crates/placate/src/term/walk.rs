@@ -38,17 +38,18 @@ fn build(arguments: &Arguments<'_>, stencil: &[f64]) -> Result<Term> {
     }
     let ln_det = ln_det + (size - constraints.len()) as f64 * scale.ln();
     let mut field = Field::scaled(size, differences(size, stencil, axis.cyclic, scale), constraints, ln_det);
-    let mut effects = Rows::identity(size);
+    let (mut effects, mut hypers) = (Rows::identity(size), vec![Hyper::sd(unit)]);
     if has_trend {
         // The walk says nothing of a straight line, so the slope is one more node, under a wide prior.
-        let precision = unit.wide_sd().powi(-2);
-        field = field.beside(Field::constant(1, vec![(0, 0, precision)], precision.ln()));
+        field = field.beside(Field::independent(1).driven_by(|theta| vec![theta[1]]));
+        hypers.push(Hyper::trend_sd(unit));
         effects = (0..size).map(|node| [(node, 1.0), (size, time(node))]).collect();
     }
     let design = axis.design().times(&effects);
     Ok(Term {
         field,
-        hypers: vec![Hyper::sd(unit)],
+        hypers,
+        derived: Vec::new(),
         design,
         levels: axis.labels,
         effects,

@@ -114,7 +114,7 @@ pub(super) fn integrate_groups(
         model.target(target).for_each(|(node, weight)| add_scaled(&mut values, weight, &cloud.z[node]));
         *summary = summarise_weighted(&values, &cloud.weights, |value| value);
     }
-    let hypers = model.hypers.summarise(&cloud.z[fixed..], &cloud.weights);
+    let hypers = model.hypers.summarise(cloud);
     let joint = Joint::Grouped { samples: cloud.resample(SAMPLES) };
     Some((Estimate { targets, hypers, ln_marginal_likelihood: cloud.ln_mass, joint }, doubt))
 }

@@ -227,7 +227,9 @@ impl<'m> Sampler<'m> {
             .into_par_iter()
             .map(|target| summarise_draws(&mut combine(model, target, |node| &x[node])))
             .collect();
-        let hypers = model.hypers.summarise(&z, &vec![1.0 / diagnostics.draws as f64; diagnostics.draws]);
+        let cloud =
+            Cloud { z, weights: vec![1.0 / diagnostics.draws as f64; diagnostics.draws], ln_mass: 0.0 };
+        let (hypers, z) = (model.hypers.summarise(&cloud), cloud.z);
         Ok(Sampled {
             estimate: Estimate { targets, hypers, ln_marginal_likelihood, joint: Joint::Chains { z, x } },
             diagnostics,
