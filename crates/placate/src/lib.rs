@@ -40,6 +40,5 @@ pub use family::families;
 pub use inference::{Diagnostics, Method, Options, Progress, Route, Verdict};
 pub use model::{Model, PriorDescription, Size, Specification};
 pub use posterior::{Criterion, Draw, Effects, HeldOut, LeaveOut, Posterior, Scores, Summary};
-pub use posterior::{Effects, Posterior, Summary, Verdict};
 pub use term::bym2_scaling;
 pub use term::terms;

@@ -47,7 +47,7 @@ impl Statements {
         }
     }
 
-    pub fn unclaimed(&self) -> impl Iterator<Item = &Statement> {
+    pub fn unclaimed(&self) -> std::slice::Iter<'_, Statement> {
         self.unclaimed.iter()
     }
 
