@@ -52,7 +52,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     out.as_deref().map(check_fit_folder).transpose()?;
     let bar = Bar::new();
     let table = read_table(&data)?;
-    let model = Specification { formula, family, link, priors, drop_missing }
+    let model = Specification { formula, family, link, priors, drop_missing, ..Specification::default() }
         .build(&table, &GraphFiles::default())?;
     let sharing = arguments.leave_out.map(|name| table.column(&name).cloned()).transpose()?;
     drop(table);

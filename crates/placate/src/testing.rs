@@ -48,8 +48,9 @@ pub fn simulated_model(term: &str, family: &str, link: &str, seed: u64) -> Model
     let likelihood = crate::family::find(family, Some(link)).unwrap().2;
     let mut hypers = [0.0; 2];
     hypers.iter_mut().zip(likelihood.hypers(Unit::Link)).for_each(|(value, hyper)| *value = hyper.start);
+    let companion = if likelihood.companion() == Some(Companion::Trials) { 6.0 } else { 0.0 };
     let response =
-        |row: usize| likelihood.sample(6.0, 0.5 * (row as f64 / 7.0).sin() + 0.3, hypers, &mut rng);
+        |row: usize| likelihood.sample(companion, 0.5 * (row as f64 / 7.0).sin() + 0.3, hypers, &mut rng);
     columns.push(Column::from_numbers("y", (0..ROWS).map(response).collect::<Vec<_>>()));
 
     let map =

@@ -36,7 +36,7 @@ impl<L: Link> Likelihood for Binomial<L> {
         Ok(Datum { y, companion: trials, cached: [if is_extreme { 0.0 } else { ln_choose() }, 0.0] })
     }
 
-    fn rough_eta(&self, datum: Datum) -> f64 {
+    fn rough_eta(&self, datum: Datum, _: Hypers) -> f64 {
         L::eta((datum.y + 0.5) / (datum.companion + 1.0))
     }
 

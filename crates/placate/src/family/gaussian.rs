@@ -4,7 +4,8 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
-use super::{Datum, Hypers, Likelihood, Unfit};
+use super::known_sd::KnownSd;
+use super::{Companion, Datum, Family, Hypers, Likelihood, Unfit};
 use crate::hyper::{Hyper, Unit};
 use crate::math::{Real, normal_cdf_and_pdf};
 
@@ -13,6 +14,10 @@ pub(super) struct Gaussian;
 impl Likelihood for Gaussian {
     fn hypers(&self, unit: Unit) -> Vec<Hyper> {
         vec![Hyper::sd(unit)]
+    }
+
+    fn variant(&self) -> Option<(Companion, &'static dyn Family)> {
+        Some((Companion::StandardError, &KnownSd(Gaussian)))
     }
 
     fn has_units(&self) -> bool {
@@ -31,7 +36,7 @@ impl Likelihood for Gaussian {
         Ok(Datum { y, ..Datum::default() })
     }
 
-    fn rough_eta(&self, datum: Datum) -> f64 {
+    fn rough_eta(&self, datum: Datum, _: Hypers) -> f64 {
         datum.y
     }
 

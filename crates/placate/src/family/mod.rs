@@ -1,15 +1,25 @@
 //! Likelihoods. A family is one file and one line of [`FAMILIES`].
 
 mod beta;
+mod beta_binomial;
 mod binomial;
+mod exponential;
+mod gamma;
 mod gaussian;
 mod kernels;
+mod known_sd;
 mod link;
+mod lognormal;
 mod negative_binomial;
 mod observations;
 mod poisson;
+mod skew_normal;
+mod student_t;
+mod survival;
 #[cfg(test)]
 mod tests;
+mod weibull;
+mod zero_inflated;
 
 use rand::rngs::ChaCha8Rng;
 
@@ -20,20 +30,33 @@ use crate::hyper::{Hyper, Unit};
 use crate::math::Real;
 use crate::{Error, Result, closest};
 use beta::Beta;
+use beta_binomial::BetaBinomial;
 use binomial::Binomial;
 use link::{Cloglog, Logit, Probit};
+use zero_inflated::ZeroInflated;
 
 /// Every family with each of its links, the default link first: (name, link, likelihood).
 pub(crate) const FAMILIES: &[(&str, &str, &dyn Family)] = &[
     ("gaussian", "identity", &gaussian::Gaussian),
+    ("student_t", "identity", &student_t::StudentT),
+    ("skew_normal", "identity", &skew_normal::SkewNormal),
+    ("lognormal", "log", &lognormal::LogNormal::<false>),
+    ("gamma", "log", &gamma::Gamma),
     ("poisson", "log", &poisson::Poisson),
     ("negbinomial", "log", &negative_binomial::NegativeBinomial),
+    ("zi_poisson", "log", &ZeroInflated(poisson::Poisson)),
+    ("zi_negbinomial", "log", &ZeroInflated(negative_binomial::NegativeBinomial)),
     ("binomial", "logit", &Binomial(Logit)),
     ("binomial", "probit", &Binomial(Probit)),
     ("binomial", "cloglog", &Binomial(Cloglog)),
+    ("betabinomial", "logit", &BetaBinomial(Binomial(Logit))),
+    ("betabinomial", "probit", &BetaBinomial(Binomial(Probit))),
+    ("betabinomial", "cloglog", &BetaBinomial(Binomial(Cloglog))),
     ("beta", "logit", &Beta(Logit)),
     ("beta", "probit", &Beta(Probit)),
     ("beta", "cloglog", &Beta(Cloglog)),
+    ("exponential", "log", &exponential::Exponential),
+    ("weibull", "log", &weibull::Weibull),
 ];
 
 /// The names of the families.
@@ -59,7 +82,8 @@ pub(crate) fn find(
     })
 }
 
-/// A family's hyperparameters, padded to one length so that kernels can keep them in registers.
+/// A family's hyperparameters, padded to one length so that kernels can keep them in registers. The
+/// padding is the least companion of any row.
 pub(crate) type Hypers<R = f64> = [R; 2];
 
 /// The second number that some families take with each response.
@@ -67,6 +91,12 @@ pub(crate) type Hypers<R = f64> = [R; 2];
 pub(crate) enum Companion {
     /// `y | trials(n)` or `cbind(hits, misses)`; 1 if neither is given.
     Trials,
+    /// `Surv(time, event)`: 1 if the event was seen, as it is in a plain response, and 0 if it came later.
+    Event,
+    /// `y | se(s)`.
+    StandardError,
+    /// How near to its end a proportion of exactly 0 or 1 is taken to be; 0 if the data have none.
+    Margin,
 }
 
 /// Why a response cannot be one of this family's, and what to try.
@@ -79,6 +109,11 @@ pub(crate) trait Likelihood: Sync {
     }
 
     fn companion(&self) -> Option<Companion> {
+        None
+    }
+
+    /// A companion that the family may be given, and the family that it then becomes.
+    fn variant(&self) -> Option<(Companion, &'static dyn Family)> {
         None
     }
 
@@ -100,8 +135,13 @@ pub(crate) trait Likelihood: Sync {
     /// Checks a response, and computes what the density needs of it alone.
     fn datum(&self, y: f64, companion: f64) -> std::result::Result<Datum, Unfit>;
 
+    /// Hyperparameters that suit the data, if [`rough_eta`](Self::rough_eta) depends on them.
+    fn rough_hypers(&self, _rows: Block<'_>) -> Hypers {
+        [1.0; 2]
+    }
+
     /// A finite η that suits this observation alone.
-    fn rough_eta(&self, datum: Datum) -> f64;
+    fn rough_eta(&self, datum: Datum, hypers: Hypers) -> f64;
 
     /// The terms of log p(y | η) that vary with η. Keep it free of branches, and inline it.
     fn ln_kernel<R: Real>(&self, datum: Datum, eta: R, hypers: Hypers<R>) -> R
@@ -113,10 +153,18 @@ pub(crate) trait Likelihood: Sync {
     where
         Self: Sized;
 
-    /// P(Y ≤ y) and P(Y < y).
+    /// The kernel of an [exception](Datum::exception), which may branch and loop.
+    fn ln_exception<R: Real>(&self, _datum: Datum, _eta: R, _hypers: Hypers<R>) -> R
+    where
+        Self: Sized,
+    {
+        R::constant(f64::NAN)
+    }
+
+    /// P(Y ≤ y) and P(Y < y). For a censored row, the cdf at the two ends of the range that Y lies in.
     fn cdf(&self, datum: Datum, eta: f64, hypers: Hypers) -> (f64, f64);
 
-    /// A new response.
+    /// A new response. A time is always that of the event, since censoring is no part of the model.
     fn sample(&self, companion: f64, eta: f64, hypers: Hypers, rng: &mut ChaCha8Rng) -> f64;
 }
 

@@ -22,8 +22,8 @@ impl Likelihood for NegativeBinomial {
         Poisson.datum(y, companion)
     }
 
-    fn rough_eta(&self, datum: Datum) -> f64 {
-        Poisson.rough_eta(datum)
+    fn rough_eta(&self, datum: Datum, hypers: Hypers) -> f64 {
+        Poisson.rough_eta(datum, hypers)
     }
 
     #[inline(always)]
@@ -31,14 +31,9 @@ impl Likelihood for NegativeBinomial {
         eta * datum.y - (eta + phi.ln()).softplus() * (phi.recip() + datum.y)
     }
 
-    /// log Γ(y + 1/φ) − log Γ(1/φ) + y log φ − log y!. Near the base model the first three cancel,
-    /// so Stirling's series is subtracted by hand.
     #[inline(always)]
-    fn ln_constant<R: Real>(&self, Datum { y, cached, .. }: Datum, [phi, _]: Hypers<R>) -> R {
-        let size = phi.recip();
-        let direct = (size + y).log_gamma() - size.log_gamma() + phi.ln() * y;
-        let series = (size + (y - 0.5)) * (phi * y).ln_1p() - y + ((size + y).recip() - phi) * (1.0 / 12.0);
-        R::select(phi.value() < 1e-3, series, direct) - cached[0]
+    fn ln_constant<R: Real>(&self, datum: Datum, [phi, _]: Hypers<R>) -> R {
+        phi.recip().ln_rising_excess(datum.y) - datum.cached[0]
     }
 
     fn cdf(&self, datum: Datum, eta: f64, hypers @ [phi, _]: Hypers) -> (f64, f64) {

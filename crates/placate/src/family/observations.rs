@@ -12,20 +12,40 @@ pub(crate) struct Datum {
     pub cached: [f64; 2],
 }
 
+impl Datum {
+    /// A response that its family's vectorised kernel does not cover. NaN in the cache marks it.
+    pub fn exception(y: f64, companion: f64) -> Self {
+        Self { y, companion, cached: [f64::NAN; 2] }
+    }
+
+    #[inline(always)]
+    pub fn is_exception(self) -> bool {
+        self.cached[0].is_nan()
+    }
+}
+
 /// The responses of all the fitted rows, each with the power that its likelihood is raised to.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Observations {
     columns: [Vec<f64>; 5],
+    has_exceptions: bool,
+    /// What pads the [`Hypers`](super::Hypers).
+    pub least_companion: f64,
 }
 
 /// Consecutive [`Observations`].
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Block<'a> {
     columns: [&'a [f64]; 5],
+    has_exceptions: bool,
 }
 
 impl Observations {
     pub fn push(&mut self, datum: Datum, weight: f64) {
+        self.has_exceptions |= datum.is_exception();
+        if self.len() == 0 || datum.companion < self.least_companion {
+            self.least_companion = datum.companion;
+        }
         let values = [datum.y, datum.companion, datum.cached[0], datum.cached[1], weight];
         self.columns.iter_mut().zip(values).for_each(|(column, value)| column.push(value));
     }
@@ -35,7 +55,10 @@ impl Observations {
     }
 
     pub fn block(&self, rows: Range<usize>) -> Block<'_> {
-        Block { columns: self.columns.each_ref().map(|column| &column[rows.clone()]) }
+        Block {
+            columns: self.columns.each_ref().map(|column| &column[rows.clone()]),
+            has_exceptions: self.has_exceptions,
+        }
     }
 
     pub fn all(&self) -> Block<'_> {
@@ -46,6 +69,12 @@ impl Observations {
 impl<'a> Block<'a> {
     pub fn len(self) -> usize {
         self.columns[0].len()
+    }
+
+    /// Each [exception](Datum::exception) with its position and weight. Data without any are not searched.
+    pub fn exceptions(self) -> impl Iterator<Item = (usize, (Datum, f64))> + 'a {
+        let searched = if self.has_exceptions { self.len() } else { 0 };
+        self.iter().take(searched).enumerate().filter(|(_, (datum, _))| datum.is_exception())
     }
 
     /// Each datum with its weight.

@@ -15,7 +15,7 @@ impl Likelihood for Poisson {
         Ok(Datum { y, companion: 0.0, cached: [(y + 1.0).log_gamma(), 0.0] })
     }
 
-    fn rough_eta(&self, datum: Datum) -> f64 {
+    fn rough_eta(&self, datum: Datum, _: Hypers) -> f64 {
         (datum.y + 0.3).ln()
     }
 

@@ -44,6 +44,12 @@ pub trait Real: Copy + Arithmetic<Self> + Arithmetic<f64> + Neg<Output = Self> {
         self * self
     }
 
+    /// xᵖ, for x > 0.
+    #[inline(always)]
+    fn power(self, p: f64) -> Self {
+        (self.ln() * p).exp()
+    }
+
     /// log φ(x).
     #[inline(always)]
     fn ln_normal_pdf(self) -> Self {
@@ -78,6 +84,16 @@ pub trait Real: Copy + Arithmetic<Self> + Arithmetic<f64> + Neg<Output = Self> {
         let high = (s * (-691.0 / 360_360.0) + 1.0 / 1188.0) * s - 1.0 / 1680.0;
         let series = r * (((high * s + 1.0 / 1260.0) * s - 1.0 / 360.0) * s + 1.0 / 12.0);
         (x - 0.5) * x.ln() - x + LN_SQRT_TAU + series - skipped.ln()
+    }
+
+    /// log Γ(x + n) − log Γ(x) − n log x. The terms cancel as x grows, so Stirling's series is then
+    /// subtracted by hand.
+    #[inline(always)]
+    fn ln_rising_excess(self, n: f64) -> Self {
+        let direct = (self + n).log_gamma() - self.log_gamma() - self.ln() * n;
+        let series = (self + (n - 0.5)) * (self.recip() * n).ln_1p() - n
+            + ((self + n).recip() - self.recip()) * (1.0 / 12.0);
+        Self::select(self.value() > 1e3, series, direct)
     }
 }
 

@@ -11,10 +11,10 @@ use super::response::Response;
 use super::statements::Statements;
 use super::{Design, Hyperpriors, LatentPrior, Model};
 use crate::data::{Graphs, Table};
-use crate::family::{self, Family, Observations};
+use crate::family::{self, Companion, Family, Observations};
 use crate::formula::Formula;
 use crate::hyper::Unit;
-use crate::math::{Rows, add_scaled, mean_and_sd};
+use crate::math::{Rows, add_scaled, dot};
 use crate::term::{self, Inputs};
 use crate::{Error, Result};
 
@@ -36,6 +36,9 @@ pub struct Specification {
     pub priors: Vec<String>,
     /// Whether to leave out rows in which a predictor is missing, and not refuse them.
     pub drop_missing: bool,
+    /// In the `beta` family, a response of exactly 0 or 1 is taken to be within this of that value. It
+    /// should be half the step in which responses were recorded, and is 0.005 by default.
+    pub censoring_margin: Option<f64>,
 }
 
 impl Specification {
@@ -59,8 +62,9 @@ impl Specification {
         let (family_name, link, family) = family::find(&self.family, self.link.as_deref())?;
         let mut statements = Statements::parse(&self.priors)?;
         let response = Response::new(&formula, family_name, family)?;
+        let family = response.family;
         let usable = response.usable(table, self.drop_missing)?;
-        let (observations, table) = (response.observations(&usable)?, &*usable.table);
+        let (observations, table) = (response.observations(&usable, self.censoring_margin)?, &*usable.table);
         let mut offsets = vec![0.0; table.rows()];
         for offset in &formula.offsets {
             add_scaled(&mut offsets, 1.0, &formula.evaluate(offset, table)?);
@@ -76,7 +80,7 @@ impl Specification {
         let mut notes = Vec::from_iter(
             (usable.dropped > 0).then(|| format!("rows left out for a missing value: {}", usable.dropped)),
         );
-        notes.extend(constant_response(&observations).into_iter().chain(fixed.notes));
+        notes.extend(response.note(&observations).into_iter().chain(fixed.notes));
 
         let (mut owners, mut size, mut count) = (Vec::new(), fixed.field.size, 0);
         let mut fields = vec![Placed { field: fixed.field, first: 0, hypers: 0..0 }];
@@ -161,9 +165,19 @@ fn typical_predictor(
     observations: &Observations,
     offsets: &[f64],
 ) -> Result<(f64, Unit)> {
-    let rough =
-        observations.all().iter().zip(offsets).map(|((datum, _), offset)| family.rough_eta(datum) - offset);
-    let (centre, sd) = mean_and_sd(rough.collect::<Vec<_>>().into_iter());
+    let (rows, hypers) = (observations.all(), family.rough_hypers(observations.all()));
+    let rough = rows
+        .iter()
+        .zip(offsets)
+        .map(|((datum, weight), offset)| (family.rough_eta(datum, hypers) - offset, weight));
+    let (rough, weights): (Vec<f64>, Vec<f64>) = rough.unzip();
+    let mean = |values: &[f64]| dot(values, &weights) / weights.iter().sum::<f64>();
+    let centre = mean(&rough);
+    let mut sd = mean(&rough.iter().map(|eta| (eta - centre).powi(2)).collect::<Vec<_>>()).sqrt();
+    if family.companion() == Some(Companion::StandardError) {
+        // Estimates that agree by chance do not show that the scale is finer than their errors.
+        sd = sd.max(observations.least_companion);
+    }
     match family.has_units() {
         false => Ok((centre, Unit::Link)),
         true if sd <= 1e-14 * centre.abs() => {
@@ -190,18 +204,6 @@ fn check_offsets(offsets: &[f64], table: &Table) -> Result<()> {
         }
         _ => Ok(()),
     }
-}
-
-fn constant_response(observations: &Observations) -> Option<String> {
-    let all = |test: fn(family::Datum) -> bool| observations.all().iter().all(|(datum, _)| test(datum));
-    let (which, side) = if all(|datum| datum.y == 0.0) {
-        ("response is 0", "above")
-    } else {
-        ("trial is a success", "below")
-    };
-    (side == "above" || all(|datum| datum.y == datum.companion)).then(|| {
-        format!("every {which}, so the data bound the rate only from {side} and the priors decide the rest")
-    })
 }
 
 fn check_size(nodes: usize, hyperparameters: usize) -> Result<()> {

@@ -149,6 +149,8 @@ impl Model {
 
     /// The family's part of θ.
     pub(crate) fn family_values(&self, theta: &[f64]) -> Hypers {
-        std::array::from_fn(|k| theta[self.family_hypers.clone()].get(k).copied().unwrap_or(0.0))
+        std::array::from_fn(|k| {
+            *theta[self.family_hypers.clone()].get(k).unwrap_or(&self.observations.least_companion)
+        })
     }
 }

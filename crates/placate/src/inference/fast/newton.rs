@@ -22,8 +22,12 @@ pub(super) fn seek_mode(
     let mut x = match from {
         Some(x) => x.to_vec(),
         None => {
-            let rough: Vec<f64> =
-                model.observations.all().iter().map(|(datum, _)| model.family.rough_eta(datum)).collect();
+            let rough: Vec<f64> = model
+                .observations
+                .all()
+                .iter()
+                .map(|(datum, _)| model.family.rough_eta(datum, hypers))
+                .collect();
             sites.expand(model, hypers, &rough);
             gaussian.fit(prior, sites).ok()?;
             gaussian.mean.clone()
@@ -67,7 +71,8 @@ pub(super) fn seek_mode(
 /// `step`: the third derivative, about τ/smoothness, must shift a marginal with this sd by under half of it.
 #[inline(always)]
 pub(super) fn is_short(step: f64, sd: f64, tau: f64, smoothness: f64) -> bool {
-    step.abs() <= 2.0 * smoothness + sd && tau.abs() * step * step * sd <= smoothness
+    smoothness.is_infinite()
+        || (step.abs() <= 2.0 * smoothness + sd && tau.abs() * step * step * sd <= smoothness)
 }
 
 /// The log likelihood without its constant terms.
