@@ -63,6 +63,16 @@ impl Hyper {
         let default = Some(format!("{{}} = {:e}", unit.wide_sd()));
         Self { name: "trend.sd".to_owned(), default, reported: false, ..Self::sd(unit) }
     }
+
+    /// Whether it is an sd like [`Hyper::trend_sd`].
+    pub fn is_wide(&self) -> bool {
+        matches!(self.kind, Kind::Sd) && !self.reported
+    }
+
+    /// The same sd, for the coefficient of a covariate with this spread.
+    pub fn per(self, spread: f64) -> Self {
+        Self { scale: self.scale / spread, start: self.start / spread, ..self }
+    }
 }
 
 /// The linear predictor's natural size, which makes default priors free of the data's units.

@@ -28,6 +28,11 @@ impl<R: Real> Dual<R> {
 }
 
 impl Dual {
+    /// √x, for x > 0.
+    pub fn sqrt(self) -> Self {
+        self.chain(self.value.sqrt(), 0.5 / self.value.sqrt())
+    }
+
     /// `values`, with the one at `index` as the variable and the rest constant.
     pub fn along(values: &[f64], index: usize) -> Vec<Self> {
         values.iter().enumerate().map(|(k, &value)| Self { value, slope: f64::from(k == index) }).collect()

@@ -9,13 +9,14 @@ use super::hyperpriors::Owner;
 use super::latent::Placed;
 use super::response::Response;
 use super::statements::Statements;
+use super::working::working_weights;
 use super::{Design, Hyperpriors, LatentPrior, Model};
 use crate::data::{Graphs, Table};
 use crate::family::{self, Companion, Family, Observations};
 use crate::formula::Formula;
 use crate::hyper::Unit;
 use crate::math::{Rows, add_scaled, dot};
-use crate::term::{self, Inputs};
+use crate::term::{self, Inputs, Named};
 use crate::{Error, Result};
 
 /// The most hyperparameters that are not fixed.
@@ -75,7 +76,9 @@ impl Specification {
         let (centre, unit) = typical_predictor(family, &observations, &offsets)
             .map_err(|error| error.at(&formula.text, formula.response.span.clone()))?;
 
-        let inputs = Inputs { formula: &formula, table, fitted: usable.fitted, graphs, unit };
+        let working_weights = &|| working_weights(family, &observations, &offsets, (centre, unit));
+        let inputs =
+            Inputs { formula: &formula, table, fitted: usable.fitted, graphs, unit, working_weights };
         let fixed = Fixed::new(&inputs, centre, &mut statements)?;
         let mut notes = Vec::from_iter(
             (usable.dropped > 0).then(|| format!("rows left out for a missing value: {}", usable.dropped)),
@@ -86,7 +89,7 @@ impl Specification {
         let mut fields = vec![Placed { field: fixed.field, first: 0, hypers: 0..0 }];
         let (mut designs, mut summaries, mut terms) =
             (vec![(0, fixed.sparse)], fixed.coefficients, Vec::new());
-        for (name, term) in term::build_all(&inputs)? {
+        for Named { name, sets, term } in term::build_all(&inputs)? {
             let first = size;
             size += term.field.size;
             fields.push(Placed { field: term.field, first, hypers: count..count + term.hypers.len() });
@@ -95,7 +98,7 @@ impl Specification {
             designs.push((first, term.design));
             term.effects.iter().for_each(|effect| summaries.push(shifted(effect, first)));
             notes.extend(term.notes.iter().map(|note| format!("{name}: {note}")));
-            terms.push((name, term.levels));
+            terms.extend(sets.into_iter().map(|set| (set, term.levels.clone())));
         }
         let of_family = family.hypers(unit);
         let family_hypers = count..count + of_family.len();

@@ -9,6 +9,7 @@ mod latent;
 mod partition;
 mod response;
 mod statements;
+mod working;
 
 use std::ops::Range;
 

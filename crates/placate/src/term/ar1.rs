@@ -12,7 +12,13 @@ use crate::math::{Dual, Real, Rows};
 
 pub(super) fn build(arguments: &Arguments<'_>) -> Result<Term> {
     let axis = Axis::new(arguments, 2, Uneven::Refuse)?;
+    let hypers = vec![Hyper::sd(arguments.inputs.unit), Hyper::new("rho", Kind::Correlation, 0.6)];
     let size = axis.size();
+    Ok(axis.term(field(size), hypers, Rows::identity(size)))
+}
+
+/// The series with hyperparameters sd and ρ.
+pub(super) fn field(size: usize) -> Field {
     // These three matrices, unlike the diagonals of Q, do not cancel each other as ρ nears 1.
     let ends = vec![(0, 0, 1.0), (size - 1, size - 1, 1.0)];
     let matrices = vec![differences(size, &[-1.0, 1.0], false, 1.0), identity(size), ends];
@@ -22,13 +28,5 @@ pub(super) fn build(arguments: &Arguments<'_>) -> Result<Term> {
         let ln_det = sd.ln() * (-2.0 * size as f64) - (below_one * (rho + 1.0)).ln() * (size - 1) as f64;
         (vec![shared * rho / below_one, shared * below_one, shared * rho], ln_det)
     });
-    Ok(Term {
-        field: Field { size, matrices, constraints: Vec::new(), law },
-        hypers: vec![Hyper::sd(arguments.inputs.unit), Hyper::new("rho", Kind::Correlation, 0.6)],
-        derived: Vec::new(),
-        design: axis.design(),
-        effects: Rows::identity(size),
-        levels: axis.labels,
-        notes: Vec::from_iter(axis.note),
-    })
+    Field { size, matrices, constraints: Vec::new(), law }
 }

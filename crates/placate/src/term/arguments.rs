@@ -1,5 +1,6 @@
 //! What a term is built from: its call in the formula, checked against the data.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::data::{Graph, Graphs, Levels, Table};
@@ -16,6 +17,8 @@ pub(crate) struct Inputs<'a> {
     pub fitted: usize,
     pub graphs: &'a dyn Graphs,
     pub unit: Unit,
+    /// Computes, roughly, how much each fitted row says of its linear predictor.
+    pub working_weights: &'a dyn Fn() -> Vec<f64>,
 }
 
 /// One call.
@@ -78,6 +81,28 @@ impl<'a> Arguments<'a> {
         self.option(key, "a positive number", |value| match *value {
             Value::Number(number) if number > 0.0 => Some(number),
             _ => None,
+        })
+    }
+
+    pub fn whole(&self, key: &str, range: RangeInclusive<usize>) -> Result<Option<usize>> {
+        let wanted = format!("a whole number from {} to {}", range.start(), range.end());
+        self.option(key, &wanted, |value| match *value {
+            Value::Number(number) if number.fract() == 0.0 => {
+                Some(number as usize).filter(|n| range.contains(n))
+            }
+            _ => None,
+        })
+    }
+
+    /// The levels of the column that `by=` names, and each row's level.
+    pub fn by(&self) -> Result<Option<(Vec<String>, Vec<u32>)>> {
+        let wanted =
+            "a column of groups, without quotes; for a coefficient that varies smoothly, write `z:s(x)`";
+        self.option("by", wanted, |value| {
+            let Value::Column(name) = value else { return None };
+            let Levels { labels, codes } = self.inputs.table.column(name).ok()?.levels();
+            let is_measured = |label: &String| label.parse().is_ok_and(|number: f64| number.fract() != 0.0);
+            (!labels.iter().any(is_measured)).then(|| (labels, codes.into_iter().flatten().collect()))
         })
     }
 

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::Arguments;
+use super::{Arguments, Field, Term};
+use crate::hyper::Hyper;
 use crate::math::{Rows, largest};
 use crate::{Error, Result};
 
@@ -16,6 +17,7 @@ pub(super) struct Axis {
     /// The nodes from the first value that has a response to the last, or all those of a cycle.
     pub fitted: Range<usize>,
     pub cyclic: bool,
+    pub step: f64,
     pub note: Option<String>,
     /// Each row's place, in steps from the first node.
     places: Vec<f64>,
@@ -30,6 +32,22 @@ pub(super) enum Uneven {
 
 impl Axis {
     pub fn new(arguments: &Arguments<'_>, fewest: usize, uneven: Uneven) -> Result<Self> {
+        let period = arguments.positive("period")?;
+        let cyclic = arguments.flag("cyclic")?.unwrap_or(period.is_some());
+        if period.is_some() && !cyclic {
+            return Err(Error::input("only a cycle has a period").help("remove `period` or `cyclic=false`"));
+        }
+        Self::with_period(arguments, fewest, uneven, period, cyclic)
+    }
+
+    /// An axis whose step divides `period`, and which wraps around if it is `cyclic`.
+    pub fn with_period(
+        arguments: &Arguments<'_>,
+        fewest: usize,
+        uneven: Uneven,
+        period: Option<f64>,
+        cyclic: bool,
+    ) -> Result<Self> {
         let [column] = arguments.columns()?;
         let values = arguments.numbers(column)?;
         let mut distinct = values[..arguments.inputs.fitted].to_vec();
@@ -45,11 +63,7 @@ impl Axis {
             .help("use a fixed effect for so few"));
         }
 
-        let (stated, period) = (arguments.positive("step")?, arguments.positive("period")?);
-        let cyclic = arguments.flag("cyclic")?.unwrap_or(period.is_some());
-        if period.is_some() && !cyclic {
-            return Err(Error::input("only a cycle has a period").help("remove `period` or `cyclic=false`"));
-        }
+        let stated = arguments.positive("step")?;
         let common = common_step(distinct.windows(2).map(|pair| pair[1] - pair[0]).chain(period), span);
         let unrounded = unrounded_step(&distinct, common, period).filter(|_| stated.is_none());
         let (stated, common) = (stated.or(unrounded), unrounded.unwrap_or(common));
@@ -118,11 +132,17 @@ impl Axis {
         };
         let labels =
             (0..size as usize).map(|node| label_near(first + (node as f64 + low) * step, step)).collect();
-        Ok(Self { labels, fitted, cyclic, note, places })
+        Ok(Self { labels, fitted, cyclic, step, note, places })
     }
 
     pub fn size(&self) -> usize {
         self.labels.len()
+    }
+
+    /// The term that has these effects at the nodes.
+    pub fn term(self, field: Field, hypers: Vec<Hyper>, effects: Rows) -> Term {
+        let (design, notes) = (self.design().times(&effects), Vec::from_iter(self.note));
+        Term { field, hypers, derived: Vec::new(), design, levels: self.labels, effects, notes }
     }
 
     /// Each row of the data in terms of the nodes: one, or the two that it lies between.
@@ -174,7 +194,7 @@ fn label(value: f64) -> String {
 }
 
 /// `value` without the digits that are noise beside `scale`.
-fn label_near(value: f64, scale: f64) -> String {
+pub(super) fn label_near(value: f64, scale: f64) -> String {
     if value.fract() == 0.0 && value.abs() < 1e15 {
         return (value as i64).to_string();
     }

@@ -1,24 +1,35 @@
 //! Latent terms. A term is one file and one line of [`TERMS`].
 
+mod ar;
 mod ar1;
 mod arguments;
 mod axis;
+mod basis;
 mod besag;
+mod fgn;
 mod field;
 mod icar;
 mod iid;
+mod names;
+mod product;
 mod scaling;
+mod seasonal;
+mod slopes;
+mod spline;
 mod walk;
+
+use std::collections::HashSet;
 
 pub(crate) use arguments::Inputs;
 pub(crate) use field::{Field, Matrix};
 pub use scaling::bym2_scaling;
 
-use crate::formula::{FUNCTIONS, LatentTerm};
+use crate::formula::{Call, FUNCTIONS};
 use crate::hyper::{Derived, Hyper};
 use crate::math::Rows;
 use crate::{Error, Result, closest};
 use arguments::Arguments;
+use slopes::Covariates;
 
 /// A kind of term, as the formula language knows it.
 struct TermKind {
@@ -31,10 +42,15 @@ struct TermKind {
 }
 
 const TERMS: &[TermKind] = &[
-    TermKind { name: "iid", examples: &["(1 | group)"], options: &[], build: iid::build },
+    TermKind {
+        name: "iid",
+        examples: &["(1 | group)", "(1 + x | group)", "(1 + x || group)", "(1 + x + east | group)"],
+        options: &[],
+        build: iid::build,
+    },
     TermKind {
         name: "rw1",
-        examples: &["rw1(time)"],
+        examples: &["rw1(time)", "x:rw1(time)", "iid(group):rw1(time)"],
         options: &["step", "cyclic", "period"],
         build: walk::first_order,
     },
@@ -45,15 +61,29 @@ const TERMS: &[TermKind] = &[
         build: walk::second_order,
     },
     TermKind { name: "ar1", examples: &["ar1(time)"], options: &["step"], build: ar1::build },
+    TermKind { name: "ar", examples: &["ar(time, order=2)"], options: &["order", "step"], build: ar::build },
+    TermKind { name: "fgn", examples: &["fgn(time)"], options: &["step"], build: fgn::build },
+    TermKind {
+        name: "seasonal",
+        examples: &["seasonal(time, period=4)"],
+        options: &["period", "step"],
+        build: seasonal::build,
+    },
+    TermKind {
+        name: "s",
+        examples: &["s(east)", "s(east, by=area, k=8)"],
+        options: &["k", "by"],
+        build: spline::build,
+    },
     TermKind {
         name: "besag",
-        examples: &["besag(area, graph='map')"],
+        examples: &["besag(area, graph='map')", "besag(area, graph='map'):rw1(time)"],
         options: &["graph"],
         build: besag::besag,
     },
     TermKind {
         name: "bym2",
-        examples: &["bym2(area, graph='map')"],
+        examples: &["bym2(area, graph='map')", "bym2(area, graph='map'):ar1(time)"],
         options: &["graph"],
         build: besag::bym2,
     },
@@ -100,61 +130,71 @@ impl Term {
     }
 }
 
-/// Every latent term of the formula, with its name.
-pub(crate) fn build_all(inputs: &Inputs<'_>) -> Result<Vec<(String, Term)>> {
-    let build = |latent: &LatentTerm| {
-        build(inputs, latent).map_err(|error| error.at(&inputs.formula.text, latent.span.clone()))
-    };
-    let terms: Vec<Term> = inputs.formula.latent.iter().map(build).collect::<Result<_>>()?;
-    Ok(names(inputs)?.into_iter().zip(terms).collect())
+/// A term as the user refers to it.
+pub(crate) struct Named {
+    /// What its hyperparameters' names begin with.
+    pub name: String,
+    /// The name of each set of its effects. A term has one set, over all its levels, for each covariate.
+    pub sets: Vec<String>,
+    pub term: Term,
 }
 
-fn build(inputs: &Inputs<'_>, latent: &LatentTerm) -> Result<Term> {
-    let kinds = latent.parts.iter().map(|call| {
-        TERMS.iter().find(|kind| kind.name == call.name).ok_or_else(|| {
-            let known = TERMS.iter().map(|kind| kind.name).chain(FUNCTIONS.iter().copied());
-            Error::input(format!("there is no term or function `{}`", call.name))
-                .help(closest(&call.name, known))
-                .at(&inputs.formula.text, call.span.clone())
-        })
-    });
-    match (&kinds.collect::<Result<Vec<_>>>()?[..], latent.slopes.is_empty()) {
-        ([kind], true) => (kind.build)(&Arguments::new(inputs, &latent.parts[0], kind.options)?),
-        _ => Err(Error::input("varying slopes and products of latent terms are not supported")
-            .help("use a varying intercept such as `(1 | g)` or `(1 | a:b)`")),
-    }
-}
-
-/// A term is named after its columns, with its kind added if another term has the same ones.
-fn names(inputs: &Inputs<'_>) -> Result<Vec<String>> {
-    let latent = &inputs.formula.latent;
-    let join = |words: Vec<String>, by: &str| words.join(by);
-    let columns = |term: &LatentTerm| {
-        join(term.parts.iter().flat_map(|call| &call.arguments).map(|column| column.text()).collect(), ":")
-    };
-    let given: Vec<Option<String>> =
-        latent.iter().map(|term| arguments::given_name(inputs, term)).collect::<Result<_>>()?;
-    let mut names: Vec<String> = Vec::new();
-    for (term, name) in latent.iter().zip(&given) {
-        let sharing = latent
-            .iter()
-            .zip(&given)
-            .filter(|(other, name)| name.is_none() && columns(other) == columns(term));
-        let name = match name {
-            Some(name) => name.clone(),
-            None if sharing.count() == 1 && columns(term) != "family" => columns(term),
-            None => format!(
-                "{}_{}",
-                columns(term),
-                join(term.parts.iter().map(|call| call.name.clone()).collect(), "_")
-            ),
-        };
-        if name == "family" || names.contains(&name) {
-            return Err(Error::input(format!("the name `{name}` is already taken"))
-                .help("give this term another with `name='...'`")
-                .at(&inputs.formula.text, term.span.clone()));
+/// Every latent term of the formula.
+pub(crate) fn build_all(inputs: &Inputs<'_>) -> Result<Vec<Named>> {
+    let mut taken = HashSet::from(["family".to_owned()]);
+    let mut build = |index: usize| {
+        let named = build(inputs, index)?;
+        let hypers = named.term.hypers.iter().map(|hyper| format!("{}.{}", named.name, hyper.name));
+        match named.sets.iter().cloned().chain(hypers).find_map(|name| taken.replace(name)) {
+            Some(name) => Err(Error::input(format!("the name `{name}` is already taken"))
+                .help("give this term another with `name='...'`, or merge the two")),
+            None => Ok(named),
         }
-        names.push(name);
+    };
+    let latent = inputs.formula.latent.iter().enumerate();
+    latent
+        .map(|(index, own)| build(index).map_err(|error| error.at(&inputs.formula.text, own.span.clone())))
+        .collect()
+}
+
+fn build(inputs: &Inputs<'_>, index: usize) -> Result<Named> {
+    let latent = &inputs.formula.latent[index];
+    let part = |call: &Call| Ok((names::columns(call), build_call(inputs, call)?));
+    let mut term = match &latent.parts[..] {
+        [call] => build_call(inputs, call)?,
+        calls => product::build(inputs, calls.iter().map(part).collect::<Result<_>>()?)?,
+    };
+    let (stem, is_given) = names::stem(inputs, latent)?;
+    let Some(slope) = latent.slopes.first() else {
+        return Ok(Named { sets: vec![stem.clone()], name: stem, term });
+    };
+
+    let covariates = Covariates::new(inputs, index)?;
+    let is_alone = covariates.names.len() == 1;
+    let within = |covariate: &str| match covariate.is_empty() || is_given && is_alone {
+        true => stem.clone(),
+        false => format!("{stem}.{covariate}"),
+    };
+    let sets: Vec<String> = covariates.names.iter().map(|name| within(name)).collect();
+    // The call that stands for a group spans the whole of it.
+    if latent.parts[0].span == latent.span && !is_alone {
+        return Ok(Named { name: stem, sets, term: covariates.by_group(inputs, term)? });
     }
-    Ok(names)
+    let slope = slope.text();
+    let is_centred = latent.parts.len() == 1 && !term.field.constraints.is_empty();
+    if is_centred && !inputs.formula.fixed.iter().any(|fixed| fixed.text() == slope) {
+        term.notes.push(format!("it averages zero, so add `{slope}` to the formula for the average effect"));
+    }
+    let name = if is_given { stem.clone() } else { within(&slope) };
+    Ok(Named { name, sets, term: covariates.times(inputs, term)? })
+}
+
+fn build_call(inputs: &Inputs<'_>, call: &Call) -> Result<Term> {
+    let kind = TERMS.iter().find(|kind| kind.name == call.name).ok_or_else(|| {
+        let known = TERMS.iter().map(|kind| kind.name).chain(FUNCTIONS.iter().copied());
+        Error::input(format!("there is no term or function `{}`", call.name))
+            .help(closest(&call.name, known))
+            .at(&inputs.formula.text, call.span.clone())
+    })?;
+    (kind.build)(&Arguments::new(inputs, call, kind.options)?)
 }

@@ -45,16 +45,7 @@ fn build(arguments: &Arguments<'_>, stencil: &[f64]) -> Result<Term> {
         hypers.push(Hyper::trend_sd(unit));
         effects = (0..size).map(|node| [(node, 1.0), (size, time(node))]).collect();
     }
-    let design = axis.design().times(&effects);
-    Ok(Term {
-        field,
-        hypers,
-        derived: Vec::new(),
-        design,
-        levels: axis.labels,
-        effects,
-        notes: Vec::from_iter(axis.note),
-    })
+    Ok(axis.term(field, hypers, effects))
 }
 
 /// scale·DᵀD, where D applies the stencil at every place that it fits.
