@@ -12,8 +12,9 @@ use crate::math::{Real, dot, normalise};
 pub(super) struct Weibull;
 
 impl Likelihood for Weibull {
+    /// The search starts beside the base model, where the prior has a kink.
     fn hypers(&self, _: Unit) -> Vec<Hyper> {
-        vec![Hyper::new("shape", Kind::WeibullShape, 1.0)]
+        vec![Hyper::new("shape", Kind::WeibullShape, 1.2)]
     }
 
     fn companion(&self) -> Option<Companion> {

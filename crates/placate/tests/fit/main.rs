@@ -5,6 +5,7 @@ mod dense;
 mod families;
 mod grid;
 mod invariance;
+mod responses;
 mod terms;
 
 use std::collections::HashMap;

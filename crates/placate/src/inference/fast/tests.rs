@@ -34,6 +34,7 @@ fn the_grouped_gradient_matches_finite_differences() {
         let (groups, at) =
             (Groups::new(&model, &state.sites), [&state.mean[..model.fixed_nodes], &z].concat());
         for (j, exact) in groups.ln_density(&at).1.into_iter().enumerate() {
+            println!("{} {} {j}", line.0, line.1);
             assert_close(exact, slope(|value| groups.ln_density(&nudged(&at, j, value)).0, at[j]), 1e-4);
         }
     }
