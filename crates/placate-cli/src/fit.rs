@@ -36,6 +36,9 @@ pub struct Arguments {
     /// Seeds MCMC; the other methods use no random numbers
     #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
     seed: u64,
+    /// Fit nothing: print the model's size, its priors, and what they imply
+    #[arg(long)]
+    dry_run: bool,
     /// Also print WAIC, DIC and the leave-one-out score; --out then holds each row's in scores.csv
     #[arg(long)]
     scores: bool,
@@ -54,6 +57,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let table = read_table(&data)?;
     let model = Specification { formula, family, link, priors, drop_missing, ..Specification::default() }
         .build(&table, &GraphFiles::default())?;
+    if arguments.dry_run {
+        return print(&summary::of_model(&model, seed));
+    }
     let sharing = arguments.leave_out.map(|name| table.column(&name).cloned()).transpose()?;
     drop(table);
 

@@ -1,6 +1,7 @@
 //! A fit as text.
 
-use placate::{Criterion, HeldOut, Model, Posterior, Scores, Summary};
+use placate::{Criterion, HeldOut, Implication, Model, Posterior, Scores, Size, Summary};
+use placate_priors::rounded;
 
 /// The most fixed effects that are printed; `--out` holds them all.
 const MOST_ROWS: usize = 60;
@@ -35,6 +36,33 @@ pub fn of_fit(posterior: &Posterior, scores: Option<&Scores>) -> String {
     text += &paragraphs("Notes", &posterior.notes());
     text += &fit_scores(posterior, scores);
     text + &paragraphs("Verdict", std::slice::from_ref(&posterior.verdict().text))
+}
+
+/// A model before it is fitted.
+pub fn of_model(model: &Model, seed: u64) -> String {
+    let Size { coefficients, latent, hyperparameters, factor, .. } = model.size();
+    let size = format!(
+        "{coefficients} fixed effects, {} latent nodes, {hyperparameters} hyperparameters; {factor} entries in the sparse factor\n",
+        latent - coefficients
+    );
+    let mut table = vec![
+        Vec::new(),
+        ["The priors imply", "2.5%", "50%", "97.5%", "in the data"].map(str::to_owned).to_vec(),
+    ];
+    for Implication { quantity, summary, observed } in model.implications(seed) {
+        let cells = [summary.q025, summary.q500, summary.q975]
+            .into_iter()
+            .chain(observed)
+            .map(|value| rounded(value, 3));
+        table.push([format!("  {quantity}")].into_iter().chain(cells).collect());
+    }
+    let key = "  High and low are the 97.5% and 2.5% points over a term's levels, or over the rows.\n";
+    heading(model)
+        + &size
+        + &priors(model)
+        + &aligned(&table, true)
+        + key
+        + &paragraphs("Notes", model.notes())
 }
 
 fn heading(model: &Model) -> String {
@@ -100,9 +128,10 @@ fn numbers(summary: &Summary) -> Vec<String> {
         .find(|&size| size > 0.0)
         .map_or(1.0, |size| size / 4.0);
     let decimals = (2.0 - scale.log10().floor()).max(0.0) as usize;
+    let extreme = decimals > 7 || summary.q025.abs().max(summary.q975.abs()) >= 1e10;
     let spell = |value: f64| match value {
         _ if !value.is_finite() => String::new(),
-        _ if decimals > 7 || value.abs() >= 1e10 => format!("{value:.3e}"),
+        _ if extreme => format!("{value:.3e}"),
         _ => format!("{value:.decimals$}"),
     };
     summary.values().map(spell).to_vec()

@@ -38,4 +38,4 @@ pub use pc::{Custom, Mixing, Smoother, Spectrum, Split, sd_for_edf};
 pub use prior::Prior;
 pub use statement::{Claim, Event, Statement};
 pub use traditional::Traditional;
-pub use words::number;
+pub use words::{number, rounded};

@@ -12,7 +12,7 @@ fn round(x: f64, digits: usize) -> f64 {
 }
 
 /// `x` to this many significant digits.
-pub(crate) fn rounded(x: f64, digits: usize) -> String {
+pub fn rounded(x: f64, digits: usize) -> String {
     exact(round(x, digits))
 }
 

@@ -38,7 +38,7 @@ mod testing;
 pub use error::{Error, Result, closest};
 pub use family::families;
 pub use inference::{Diagnostics, Method, Options, Progress, Route, Verdict};
-pub use model::{Model, PriorDescription, Size, Specification};
+pub use model::{Implication, Model, PriorDescription, Size, Specification};
 pub use posterior::{Criterion, Draw, Effects, HeldOut, LeaveOut, Posterior, Scores, Summary};
 pub use term::bym2_scaling;
 pub use term::terms;

@@ -10,6 +10,7 @@ use crate::math::{Real, add_scaled, dot, normalise, vectorised};
 const CHUNK: usize = 512;
 
 /// Scrambled Sobol points with independent logistic coordinates, whose tails are wider than a Gaussian's.
+/// The last quarter are wider still, to reach the arms of a bent ridge.
 pub(super) struct Proposal {
     /// By coordinate.
     pub u: Vec<Vec<f64>>,
@@ -19,8 +20,10 @@ pub(super) struct Proposal {
 impl Proposal {
     pub fn new(size: usize, count: usize) -> Self {
         // A wide proposal costs efficiency in each coordinate, so only a few can afford one.
-        let scale = 0.6 * (1.0 + 1.2 / size as f64);
-        let (mut u, mut ln_density) = (vec![vec![0.0; count]; size], vec![0.0; count]);
+        let scales = [0.6 + 0.4 / size as f64, 0.7 + 4.0 / size as f64];
+        let narrow = count - count / 4;
+        let (mut u, mut ln_densities) =
+            (vec![vec![0.0; count]; size], [0.75f64, 0.25].map(|share| vec![share.ln(); count]));
         for (set, columns) in u.chunks_mut(4).enumerate() {
             for i in 0..count {
                 let uniform = sobol_burley::sample_4d(i as u32, set as u32, 0);
@@ -34,14 +37,23 @@ impl Proposal {
             #[inline(always)]
             || {
                 for column in &mut u {
-                    for (u, ln_density) in column.iter_mut().zip(&mut ln_density) {
-                        let (below, above) = (Real::ln(*u), Real::ln(1.0 - *u));
-                        (*u, *ln_density) =
-                            (scale * (below - above), *ln_density + below + above - Real::ln(scale));
+                    for (i, u) in column.iter_mut().enumerate() {
+                        *u = Real::ln(*u / (1.0 - *u)) * if i < narrow { scales[0] } else { scales[1] };
+                    }
+                    for (ln_density, scale) in ln_densities.iter_mut().zip(scales) {
+                        for (total, u) in ln_density.iter_mut().zip(&*column) {
+                            *total += u / scale - 2.0 * (u / scale).softplus() - Real::ln(scale);
+                        }
                     }
                 }
+                let [narrow, wide] = &mut ln_densities;
+                narrow
+                    .iter_mut()
+                    .zip(wide)
+                    .for_each(|(narrow, wide)| *narrow += (*wide - *narrow).softplus());
             },
         );
+        let [ln_density, _] = ln_densities;
         Self { u, ln_density }
     }
 }
@@ -58,28 +70,24 @@ pub(crate) struct Cloud {
 }
 
 impl Cloud {
-    /// Weighs the proposal by the surrogate, which is also returned at each point.
-    pub(super) fn new(surrogate: &Surrogate, proposal: &Proposal) -> (Self, Values) {
+    /// Weighs the proposal by the surrogate.
+    pub(super) fn new(surrogate: &Surrogate, proposal: &Proposal) -> Self {
         let (Frame { centre, root, ln_volume, .. }, count) = (&surrogate.frame, proposal.ln_density.len());
         let chunk = |first: usize| {
             surrogate.at(&proposal.u.iter().map(|u| &u[first..count.min(first + CHUNK)]).collect::<Vec<_>>())
         };
         let chunks: Vec<Values> =
             (0..count).into_par_iter().step_by(CHUNK).with_min_len(4).map(chunk).collect();
-        let gap: Vec<f64> = chunks.iter().flat_map(|chunk| &chunk.gap).copied().collect();
-        let ln_density: Vec<f64> = chunks.iter().flat_map(|chunk| &chunk.ln_density).copied().collect();
+        let ln_density = chunks.iter().flat_map(|chunk| &chunk.ln_density);
         let mut weights: Vec<f64> =
-            ln_density.iter().zip(&proposal.ln_density).map(|(target, own)| target - own).collect();
+            ln_density.zip(&proposal.ln_density).map(|(target, own)| target - own).collect();
         let ln_mass = normalise(&mut weights) + ln_volume - (count as f64).ln();
         let coordinate = |i: usize| {
             let mut z = vec![centre[i]; count];
             proposal.u.iter().enumerate().for_each(|(j, u)| add_scaled(&mut z, root[(i, j)], u));
             z
         };
-        (
-            Self { z: (0..centre.len()).map(coordinate).collect(), weights, ln_mass },
-            Values { ln_density, gap },
-        )
+        Self { z: (0..centre.len()).map(coordinate).collect(), weights, ln_mass }
     }
 
     pub fn point(&self, index: usize) -> Vec<f64> {

@@ -18,14 +18,16 @@ const MOVEMENT: f64 = 0.025;
 const SHORT_STRIDE: f64 = 0.4;
 /// The most equations in the surrogate, which bounds its cost.
 const MOST_EQUATIONS: usize = 2400;
-const MOST_ROUNDS: usize = 24;
+/// A density that has not settled in this many rounds is far from Gaussian, and is searched more widely.
+const STUBBORN: usize = 6;
+const MOST_ROUNDS: usize = 30;
 
 /// The outcome of integration.
 pub(crate) struct Integral<T> {
     /// The points that were computed, the one at the mode first, each with its weight.
     pub points: Vec<(f64, Point<T>)>,
     pub cloud: Cloud,
-    /// How far the last round moved any coordinate's mean or sd, in sds.
+    /// How far another round might move any coordinate's mean or sd, in sds.
     pub movement: f64,
     /// Roughly, the share of the mass that lay near points that could not be computed.
     pub lost: f64,
@@ -46,29 +48,24 @@ pub(super) fn explore<D: Density>(pool: &Pool<'_, D>, peak: Peak<D::Found>) -> I
     let (surrogate, movement) = loop {
         let top = largest(points.iter().map(|point| point.value));
         let knots = knots(&points, &failed, &slope, &frame, top);
+        if rounds == 0 {
+            // The star's frame is the mode's. Moving to the moments' frame is no sign of doubt.
+            frame = next_frame(&frame, &Cloud::new(&Surrogate::new(frame.clone(), &knots), &proposal));
+        }
         let surrogate = Surrogate::new(frame.clone(), &knots);
-        let (cloud, values) = Cloud::new(&surrogate, &proposal);
+        let cloud = Cloud::new(&surrogate, &proposal);
         frame = next_frame(&surrogate.frame, &cloud);
         let movement = distance(&surrogate.frame, &frame);
-        let mut wanted = frontier(&surrogate, &knots, &proposal, top);
+        let mut wanted = frontier(&surrogate, &knots, &proposal, top, size <= 4 && rounds >= STUBBORN);
         wanted.retain(|(u, _)| pool.stride(&points[0].z, &surrogate.frame.to_z(u)) > SHORT_STRIDE);
-        let strict: f64 = std::env::var("TOL").map_or(1.0, |t| t.parse().unwrap());
-        let settled = error < ERROR * strict && (movement < MOVEMENT * strict || rounds == 0);
+        let settled = error < ERROR && movement < MOVEMENT;
         let batch = if settled { wanted.len() } else { (wanted.len() + size).max(2 * size).max(4) };
-        if std::env::var("TRACE").is_ok() {
-            eprintln!(
-                "round {rounds} n {} error {error:.3} movement {movement:.3} frontier {} ess {:.0}",
-                knots.len(),
-                wanted.len(),
-                cloud.effective_size()
-            );
-        }
         if batch == 0 || rounds == MOST_ROUNDS || (knots.len() + batch) * (size + 1) > MOST_EQUATIONS {
-            break (Surrogate::new(frame, &knots), movement);
+            break (Surrogate::new(frame, &knots), movement.max(0.5 * (error - ERROR)));
         }
         rounds += 1;
 
-        fill_gaps(&mut wanted, batch, &proposal, &values);
+        fill_gaps(&mut wanted, batch, &surrogate, &proposal);
         let zs: Vec<Vec<f64>> = wanted.iter().map(|(u, _)| surrogate.frame.to_z(u)).collect();
         let mut squares = 0.0;
         for ((result, z), (_, predicted)) in
@@ -86,10 +83,11 @@ pub(super) fn explore<D: Density>(pool: &Pool<'_, D>, peak: Peak<D::Found>) -> I
                 }
             }
         }
-        error = (squares / batch as f64).sqrt();
+        // One round's few points can all be predicted well by luck, so an earlier error fades slowly.
+        error = (squares / batch as f64).sqrt().max(if rounds > 2 { 0.5 * error } else { 0.0 });
     };
 
-    let (cloud, _) = Cloud::new(&surrogate, &Proposal::new(size, 2048 << size.min(5)));
+    let cloud = Cloud::new(&surrogate, &Proposal::new(size, 2048 << size.min(5)));
     let weights = mixture_weights(&cloud, &points.iter().map(|point| &point.z[..]).collect::<Vec<_>>());
     Integral { points: weights.into_iter().zip(points).collect(), cloud, movement, lost, modes: 1 }
 }
@@ -125,8 +123,16 @@ fn knots<T>(points: &[Point<T>], failed: &[Vec<f64>], slope: &[f64], frame: &Fra
 /// The cloud's own frame, held near the last one so that a poor surrogate cannot run away with it.
 fn next_frame(frame: &Frame, cloud: &Cloud) -> Frame {
     let (mean, covariance) = cloud.moments();
-    let relative = map_eigenvalues(&frame.curvature_in_z(&covariance), |value| value.clamp(0.25, 9.0));
-    Frame::new(mean, &(&frame.root * relative * &frame.root), 0.5)
+    let size = cloud.effective_size();
+    let trust = size / (size + 5.0 * mean.len() as f64);
+    let relative = map_eigenvalues(&frame.curvature_in_z(&covariance), |value| {
+        1.0 + trust * (value.clamp(0.25, 9.0) - 1.0)
+    });
+    Frame::new(
+        moved(&mean, 1.0 - trust, &moved(&frame.centre, -1.0, &mean)),
+        &(&frame.root * relative * &frame.root),
+        0.5,
+    )
 }
 
 /// The largest change in a coordinate's mean or sd, in sds.

@@ -8,6 +8,9 @@ use super::{Density, Point, Pool, moved};
 use crate::math::dense::{map_eigenvalues, solve, times};
 use crate::math::{dot, largest};
 
+/// The most dimensions in which the search's estimate of the correlations is used.
+const FEW: usize = 4;
+
 pub(super) struct Star<T> {
     /// The mode first.
     pub points: Vec<Point<T>>,
@@ -24,7 +27,11 @@ pub(super) fn star<D: Density>(pool: &Pool<'_, D>, mut peak: Peak<D::Found>) -> 
     let arm = (1.15 * (size as f64).sqrt()).clamp(1.7, 2.6);
     for attempt in 1.. {
         let Peak { point: centre, curvature } = peak;
-        let frame = Frame::new(centre.z.clone(), &curvature, -0.5);
+        // In many dimensions the search leaves the correlations poorly known. Tips on slanted axes would
+        // then mistake each coordinate's own skew for more correlation.
+        let trusted =
+            Mat::from_fn(size, size, |i, j| if i == j || size <= FEW { curvature[(i, j)] } else { 0.0 });
+        let frame = Frame::new(centre.z.clone(), &trusted, -0.5);
         let offsets: Vec<Vec<f64>> = (0..2 * size)
             .map(|k| (0..size).map(|i| f64::from(i == k / 2) * [arm, -arm][k % 2]).collect())
             .collect();
@@ -54,7 +61,7 @@ pub(super) fn star<D: Density>(pool: &Pool<'_, D>, mut peak: Peak<D::Found>) -> 
             .max_by(|a, b| a.value.total_cmp(&b.value))
             .filter(|tip| tip.value - tip.correction > centre.value - centre.correction + 1.0);
         let curvature = map_eigenvalues(&frame.curvature_in_z(&measured), |value| value.max(FLATTEST));
-        if attempt < 4 && (highest.is_some() || most > 8.0 || (least < 0.2 && attempt == 1)) {
+        if attempt < 4 && (highest.is_some() || most > 8.0 || (least < 0.2 && attempt == 1 && size <= FEW)) {
             let point = highest.and_then(|tip| pool.lead(&tip.z, Some(&centre.found))).unwrap_or(centre);
             peak = climb(pool, Peak { point, curvature });
             continue;

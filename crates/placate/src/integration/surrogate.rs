@@ -10,8 +10,6 @@ use faer::Mat;
 use crate::math::dense::{map_eigenvalues, solve, times};
 use crate::math::{add_scaled, dot, largest, vectorised};
 
-/// The weight of the kernel's radial part beside each coordinate's.
-const RADIAL: f64 = 0.3;
 /// Allows for noise in the values and gradients, and keeps close points from making the system singular.
 const NUGGET: f64 = 1e-4;
 
@@ -118,6 +116,7 @@ impl Surrogate {
 
     #[inline(always)]
     fn evaluate(&self, u: &[&[f64]]) -> Values {
+        let radial = radial_weight(u.len());
         let (count, block) = (u[0].len(), u.len() + 1);
         let tail = &self.coefficients[self.knots.len() * block..];
         let (mut total, mut gap) = (vec![tail[0]; count], vec![f64::INFINITY; count]);
@@ -146,7 +145,7 @@ impl Surrogate {
             for ((total, gap), (&square, lean)) in
                 total.iter_mut().zip(&mut gap).zip(square.iter().zip(&lean))
             {
-                *total += RADIAL * square.sqrt() * (alpha * square - lean);
+                *total += radial * square.sqrt() * (alpha * square - lean);
                 *gap = if square < *gap { square } else { *gap };
             }
         }
@@ -159,21 +158,28 @@ impl Surrogate {
     }
 }
 
+/// The weight of the kernel's radial part beside each coordinate's. In few dimensions the points can
+/// resolve a bent ridge, which the coordinates' parts would mistake for a cliff; in many they cannot.
+fn radial_weight(size: usize) -> f64 {
+    10.0 / (size * size) as f64
+}
+
 /// Adds the kernel between two knots `delta` apart, for the value (index 0) and each derivative of both.
 fn add_kernel(frame: &Frame, delta: &[f64], mut add: impl FnMut(usize, usize, f64)) {
+    let radial = radial_weight(delta.len());
     let r = dot(delta, delta).sqrt().max(1e-12);
     let along: Vec<f64> = frame.axes.iter().map(|axis| dot(axis, delta)).collect();
     let over_axes = |term: &dyn Fn(f64, &[f64]) -> f64| {
         along.iter().zip(&frame.axes).map(|(&t, axis)| term(t, axis)).sum::<f64>()
     };
-    add(0, 0, RADIAL * r.powi(3) + over_axes(&|t, _| t.abs().powi(3)));
+    add(0, 0, radial * r.powi(3) + over_axes(&|t, _| t.abs().powi(3)));
     for i in 0..delta.len() {
-        let slope = 3.0 * (RADIAL * r * delta[i] + over_axes(&|t, axis| t.abs() * t * axis[i]));
+        let slope = 3.0 * (radial * r * delta[i] + over_axes(&|t, axis| t.abs() * t * axis[i]));
         add(1 + i, 0, slope);
         add(0, 1 + i, -slope);
         for j in 0..delta.len() {
-            let radial = 3.0 * RADIAL * (delta[i] * delta[j] / r + if i == j { r } else { 0.0 });
-            add(1 + i, 1 + j, -radial - 6.0 * over_axes(&|t, axis| t.abs() * axis[i] * axis[j]));
+            let bend = 3.0 * radial * (delta[i] * delta[j] / r + if i == j { r } else { 0.0 });
+            add(1 + i, 1 + j, -bend - 6.0 * over_axes(&|t, axis| t.abs() * axis[i] * axis[j]));
         }
     }
 }

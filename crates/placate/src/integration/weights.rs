@@ -10,7 +10,7 @@ use crate::math::{dot, normalise, vectorised};
 const RIDGE: f64 = 1e-3;
 
 /// Each point starts with the mass that is nearest to it. An exponential tilt, which keeps weights
-/// positive, then makes the points' mean and covariance those of the cloud.
+/// positive, then makes the points' mean, covariance and shape those of the cloud.
 pub(super) fn mixture_weights(cloud: &Cloud, points: &[&[f64]]) -> Vec<f64> {
     let (mean, covariance) = cloud.moments();
     let size = mean.len();
@@ -24,12 +24,23 @@ pub(super) fn mixture_weights(cloud: &Cloud, points: &[&[f64]]) -> Vec<f64> {
     // There are too few points to match every covariance in many dimensions.
     let pairs: Vec<(usize, usize)> =
         (0..size).flat_map(|j| (0..=j).map(move |i| (i, j))).filter(|(i, j)| i == j || size <= 4).collect();
+    // Bounded, odd and even functions of each coordinate match its shape without chasing its far tails.
+    let shapes = |w: f64| [0.5 * w / (1.0 + w * w), 0.5 / (1.0 + w * w)];
+    let expected = |i: usize| {
+        let members = cloud.z[i].iter().zip(&cloud.weights);
+        members.fold([0.0; 2], |[odd, even], (z, weight)| {
+            let own = shapes((z - mean[i]) / sds[i]);
+            [odd + weight * own[0], even + weight * own[1]]
+        })
+    };
+    let expected: Vec<f64> = (0..size).flat_map(expected).collect();
     let features = |z: &&[f64]| {
         let w: Vec<f64> = (0..size).map(|i| (z[i] - mean[i]) / sds[i]).collect();
         let second = pairs.iter().map(|&(i, j)| {
             (w[i] * w[j] - covariance[(i, j)] / (sds[i] * sds[j])) * if i == j { 0.5 } else { 0.2 }
         });
-        w.iter().copied().chain(second).collect()
+        let shape = w.iter().flat_map(|&w| shapes(w)).zip(&expected).map(|(own, expected)| own - expected);
+        w.iter().copied().chain(second).chain(shape).collect()
     };
     let features: Vec<Vec<f64>> = points.iter().map(features).collect();
     let tilted = |tilt: &[f64]| {
@@ -38,7 +49,7 @@ pub(super) fn mixture_weights(cloud: &Cloud, points: &[&[f64]]) -> Vec<f64> {
         (normalise(&mut weights) + 0.5 * RIDGE * dot(tilt, tilt), weights)
     };
     // Newton's method on the dual, which is convex.
-    let mut tilt = vec![0.0; size + pairs.len()];
+    let mut tilt = vec![0.0; features[0].len()];
     let (mut cost, mut weights) = tilted(&tilt);
     for _ in 0..30 {
         let expect = |f: &dyn Fn(&[f64]) -> f64| {

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use placate_sparse::{Constraint, Pattern};
+use rayon::prelude::*;
 
 use crate::math::{Dual, Real};
-use crate::term::Field;
+use crate::term::{Field, Matrix};
 
 /// A field, its first node, and its hyperparameters' positions in θ.
 pub(super) struct Placed {
@@ -24,22 +25,56 @@ impl Placed {
     }
 }
 
-/// One entry of a field's matrix.
+/// One entry of a field's matrix M.
 struct Entry {
     nodes: [u32; 2],
     position: u32,
     value: f64,
+    /// −Mᵢⱼ off the diagonal, and the row's sum on it.
+    spring: f64,
 }
 
 impl Entry {
-    /// Its part in Σᵢⱼ MᵢⱼBᵢⱼ, given Bᵢⱼ.
-    fn times(&self, other: f64) -> f64 {
-        self.value * other * if self.nodes[0] == self.nodes[1] { 1.0 } else { 2.0 }
+    /// Its part in xᵀMx = Σᵢ (row sum)·xᵢ² − Σᵢ<ⱼ Mᵢⱼ(xᵢ − xⱼ)², which does not cancel for a smooth x.
+    fn energy(&self, x: &[f64]) -> f64 {
+        let [i, j] = self.nodes;
+        self.spring * (x[i as usize] - if i == j { 0.0 } else { x[j as usize] }).powi(2)
     }
 
-    fn product(&self, x: &[f64]) -> f64 {
-        x[self.nodes[0] as usize] * x[self.nodes[1] as usize]
+    /// Its part in tr(MS).
+    fn trace(&self, s: &[f64]) -> f64 {
+        self.value * s[self.position as usize] * if self.nodes[0] == self.nodes[1] { 1.0 } else { 2.0 }
     }
+}
+
+/// A matrix on H's pattern, with each position once. Every node that it names has a diagonal entry.
+fn entries(matrix: Matrix, first: usize, pattern: &Pattern) -> Vec<Entry> {
+    let entry = |i: usize, j: usize, value: f64, spring: f64| {
+        let (i, j) = (first + i, first + j);
+        Entry { nodes: [i as u32, j as u32], position: pattern.position(i, j) as u32, value, spring }
+    };
+    let mut entries = Vec::with_capacity(matrix.len());
+    for (i, j, value) in matrix {
+        entries.push(entry(i, j, value, if i == j { value } else { -value }));
+        if i != j {
+            entries.extend([entry(i, i, 0.0, value), entry(j, j, 0.0, value)]);
+        }
+    }
+    entries.par_sort_by_key(|entry| entry.position);
+    entries.dedup_by(|later, kept| {
+        let same = later.position == kept.position;
+        if same {
+            (kept.value, kept.spring) = (kept.value + later.value, kept.spring + later.spring);
+        }
+        same
+    });
+    entries.shrink_to_fit();
+    // A row that sums to zero but for rounding must do so exactly.
+    entries
+        .iter_mut()
+        .filter(|entry| entry.spring.abs() < 1e-14 * entry.value.abs())
+        .for_each(|entry| entry.spring = 0.0);
+    entries
 }
 
 /// x ~ N(0, Q(θ)⁻¹).
@@ -60,21 +95,11 @@ impl LatentPrior {
     pub(super) fn new(mut fields: Vec<Placed>, pattern: &Pattern) -> Self {
         let mut matrices = Vec::new();
         for Placed { field, first, .. } in &mut fields {
-            for matrix in std::mem::take(&mut field.matrices) {
-                let entry = |(i, j, value)| Entry {
-                    nodes: [(*first + i) as u32, (*first + j) as u32],
-                    position: pattern.position(*first + i, *first + j) as u32,
-                    value,
-                };
-                let mut entries: Vec<Entry> = matrix.into_iter().map(entry).collect();
-                entries.sort_by_key(|entry| entry.position);
-                entries.dedup_by(|later, kept| {
-                    let same = later.position == kept.position;
-                    kept.value += if same { later.value } else { 0.0 };
-                    same
-                });
-                matrices.push(entries);
-            }
+            matrices.extend(
+                std::mem::take(&mut field.matrices)
+                    .into_iter()
+                    .map(|matrix| entries(matrix, *first, pattern)),
+            );
         }
         Self { fields, matrices }
     }
@@ -93,7 +118,7 @@ impl LatentPrior {
 
     /// The gradient in θ of E log p(x | θ), for x with this mean and these selected covariances.
     pub fn gradient(&self, theta: &[f64], mean: &[f64], covariances: &[f64]) -> Vec<f64> {
-        let moment = |entry: &Entry| entry.times(covariances[entry.position as usize] + entry.product(mean));
+        let moment = |entry: &Entry| entry.trace(covariances) + entry.energy(mean);
         let (mut gradient, mut matrices) = (vec![0.0; theta.len()], self.matrices.iter());
         for Placed { field, hypers, .. } in &self.fields {
             let along = |k: usize| (field.law)(&Dual::along(&theta[hypers.clone()], k));
@@ -126,7 +151,7 @@ impl Precision<'_> {
 
     /// xᵀQx.
     pub fn quadratic(&self, x: &[f64]) -> f64 {
-        let own = |matrix: &Vec<Entry>| matrix.iter().map(|entry| entry.times(entry.product(x))).sum::<f64>();
+        let own = |matrix: &Vec<Entry>| matrix.iter().map(|entry| entry.energy(x)).sum::<f64>();
         self.prior.matrices.iter().zip(&self.weights).map(|(matrix, weight)| weight * own(matrix)).sum()
     }
 }

@@ -5,6 +5,7 @@ mod design;
 mod fixed;
 mod hyperparameter;
 mod hyperpriors;
+mod implications;
 mod latent;
 mod partition;
 mod response;
@@ -18,6 +19,7 @@ use placate_sparse::{Analysis, Pattern};
 pub use build::Specification;
 pub(crate) use design::{Design, TASK, task_rows};
 pub(crate) use hyperpriors::Hyperpriors;
+pub use implications::Implication;
 pub(crate) use latent::{LatentPrior, Precision};
 pub use statements::PriorDescription;
 

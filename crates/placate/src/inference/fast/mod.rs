@@ -77,12 +77,6 @@ impl<'m> Density for Evidence<'m> {
         let value = solution.ln_evidence + correction + z.iter().map(|z| z.ln_normal_pdf()).sum::<f64>();
         let gradient: Vec<f64> =
             hypers.pull_back(z, &solution.gradient).iter().zip(z).map(|(slope, z)| slope - z).collect();
-        if std::env::var("TRACE").is_ok() {
-            eprintln!(
-                "  {leads} z {z:.3?} value {value:.3} corr {correction:.3} g {gradient:.2?} {:.1e}",
-                solution.movement
-            );
-        }
         let found = Conditional {
             component: component(worker),
             movement: solution.movement,
