@@ -1,5 +1,6 @@
 //! The `placate` command: a thin layer over the library.
 
+mod experts;
 mod fit;
 mod progress;
 mod summary;
@@ -25,6 +26,9 @@ struct Arguments {
 enum Command {
     /// Fit a model; print its posterior, every prior in words, and a verdict
     Fit(fit::Arguments),
+    /// Pool expert opinions into a Bayesian network, and query it
+    #[command(subcommand)]
+    Experts(experts::Command),
 }
 
 fn main() -> ExitCode {
@@ -45,6 +49,7 @@ fn run(Arguments { command, threads }: Arguments) -> Result<()> {
         .map_err(|cause| Error::failure(format!("cannot start the threads: {cause}")))?;
     match command {
         Command::Fit(arguments) => fit::run(arguments),
+        Command::Experts(command) => experts::run(command),
     }
 }
 

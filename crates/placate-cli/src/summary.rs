@@ -4,7 +4,7 @@ use placate::{Criterion, HeldOut, Implication, Model, Posterior, Scores, Size, S
 use placate_priors::rounded;
 
 /// The most fixed effects that are printed; `--out` holds them all.
-const MOST_ROWS: usize = 60;
+pub const MOST_ROWS: usize = 60;
 const WIDTH: usize = 100;
 
 pub fn of_fit(posterior: &Posterior, scores: Option<&Scores>) -> String {
@@ -138,7 +138,7 @@ fn numbers(summary: &Summary) -> Vec<String> {
 }
 
 /// Rows of cells in columns; all but the first are set to the right if they are `numeric`.
-fn aligned(rows: &[Vec<String>], numeric: bool) -> String {
+pub fn aligned(rows: &[Vec<String>], numeric: bool) -> String {
     let width = |column: usize| {
         rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
     };
@@ -152,7 +152,7 @@ fn aligned(rows: &[Vec<String>], numeric: bool) -> String {
 }
 
 /// A titled list, wrapped at spaces; nothing if it is empty.
-fn paragraphs(title: &str, items: &[String]) -> String {
+pub fn paragraphs(title: &str, items: &[String]) -> String {
     let mut text = if items.is_empty() { String::new() } else { format!("\n{title}\n") };
     for item in items {
         let mut line = String::from(" ");

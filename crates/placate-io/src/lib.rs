@@ -29,5 +29,9 @@ mod source;
 mod table;
 
 pub use graph::{GraphFiles, read_graph};
-pub use output::{Record, Sheet, check_fit_folder, check_folder, check_replaceable, write_fit, write_folder};
+pub use output::{
+    Document, Record, Sheet, check_fit_folder, check_folder, check_replaceable, check_signed, write_fit,
+    write_fit_with, write_folder,
+};
+pub use source::Source;
 pub use table::read_table;

@@ -9,6 +9,9 @@ use std::path::Path;
 use placate::{Error, Result};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+use crate::dialect;
+use crate::records::Row;
+
 /// The leading bytes of formats that people take for CSV.
 const SIGNATURES: [(&[u8], &str); 4] = [
     (b"PK\x03\x04", "an Excel workbook or a zip archive"),
@@ -19,8 +22,10 @@ const SIGNATURES: [(&[u8], &str); 4] = [
 
 /// The text of a file. Places in it are byte offsets, which become lines only for an error.
 #[derive(Clone, Copy)]
-pub(crate) struct Source<'a> {
+pub struct Source<'a> {
+    /// The name by which errors call the file.
     pub path: &'a Path,
+    /// Its text.
     pub text: &'a str,
 }
 
@@ -60,7 +65,24 @@ impl Source<'_> {
 
     /// An error about the line that holds the byte `at`.
     pub fn error_at(&self, at: usize, message: impl Display) -> Error {
-        Error::input(format!("`{}`, line {}: {message}", self.path.display(), self.line(at)))
+        self.locate(at, Error::input(message.to_string()))
+    }
+
+    /// Places an error on the line that holds the byte `at`.
+    pub fn locate(&self, at: usize, error: Error) -> Error {
+        error.within(format_args!("`{}`, line {}", self.path.display(), self.line(at)))
+    }
+
+    /// Each row that is not blank, split into cells as a table's would be, with the byte at which it starts.
+    ///
+    /// # Errors
+    /// If a quote is not closed.
+    pub fn rows(&self) -> Result<Vec<(usize, Vec<String>)>> {
+        let (mut records, mut row, mut rows) = (dialect::records(*self), Row::default(), Vec::new());
+        while records.read(&mut row)? {
+            rows.push((row.at, row.cells.iter().map(|cell| cell.to_string()).collect()));
+        }
+        Ok(rows)
     }
 }
 

@@ -38,6 +38,12 @@ impl Error {
         self
     }
 
+    /// Puts a place, such as a file or a row, before the message.
+    pub fn within(mut self, place: impl fmt::Display) -> Self {
+        self.message = format!("{place}: {}", self.message);
+        self
+    }
+
     /// Whether changing the input can mend this.
     pub fn is_bad_input(&self) -> bool {
         self.bad_input

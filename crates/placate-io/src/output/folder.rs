@@ -1,7 +1,7 @@
 //! Puts results in a folder without leaving half of them, or harming what is already there.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use placate::{Error, Result};
@@ -10,6 +10,17 @@ use tempfile::TempDir;
 use super::{Record, Sheet};
 
 const ELSEWHERE: &str = "choose another folder for the results";
+
+/// A result that is not a table.
+#[derive(Clone, Copy)]
+pub struct Document<'a> {
+    /// The file's name within the folder.
+    pub file: &'a str,
+    /// Its first bytes, by which an earlier result is told from someone else's file.
+    pub signature: &'a [u8],
+    /// The rest.
+    pub body: &'a [u8],
+}
 
 /// Checks that `files` could be written in `dir`, so that a bad folder fails before a long fit.
 /// Nothing is left behind. [`check_replaceable`] also looks inside a file that is already there.
@@ -36,13 +47,21 @@ pub fn check_folder(dir: &Path, files: &[&str]) -> Result<()> {
 /// # Errors
 /// If it holds anything else, or cannot be read.
 pub fn check_replaceable(dir: &Path, file: &str, header: &[&str]) -> Result<()> {
-    let (path, header) = (dir.join(file), Record::header(header));
-    let starts_with_header = || {
-        let mut start = vec![0; header.bytes().len()];
-        File::open(&path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == header.bytes()
+    check_signed(dir, file, Record::header(header).bytes())
+}
+
+/// As [`check_replaceable`], for a [`Document`].
+///
+/// # Errors
+/// If the file does not start with `signature`, or cannot be read.
+pub fn check_signed(dir: &Path, file: &str, signature: &[u8]) -> Result<()> {
+    let path = dir.join(file);
+    let is_signed = || {
+        let mut start = vec![0; signature.len()];
+        File::open(&path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == signature
     };
     match path.symlink_metadata() {
-        Ok(found) if !(found.is_file() && starts_with_header()) => Err(in_the_way(&path)),
+        Ok(found) if !(found.is_file() && is_signed()) => Err(in_the_way(&path)),
         _ => Ok(()),
     }
 }
@@ -53,7 +72,11 @@ pub fn check_replaceable(dir: &Path, file: &str, header: &[&str]) -> Result<()> 
 /// # Errors
 /// If [`check_folder`] or [`check_replaceable`] refuses, or writing fails.
 pub fn write_folder(dir: &Path, sheets: &[Sheet]) -> Result<()> {
-    check_folder(dir, &sheets.iter().map(|sheet| sheet.file).collect::<Vec<_>>())?;
+    write_all(dir, sheets, &[])
+}
+
+pub(super) fn write_all(dir: &Path, sheets: &[Sheet], documents: &[Document]) -> Result<()> {
+    check_folder(dir, &files(sheets, documents))?;
     // Collecting the components drops a trailing `/.`, to which nothing can be renamed.
     let dir: PathBuf = or_here(dir).components().collect();
     let failed = |cause: io::Error| Error::failure(format!("cannot write `{}`: {cause}", dir.display()));
@@ -61,20 +84,29 @@ pub fn write_folder(dir: &Path, sheets: &[Sheet]) -> Result<()> {
     let parent = or_here(dir.parent().unwrap_or(&dir));
     fs::create_dir_all(parent).map_err(failed)?;
     sheets.iter().try_for_each(|sheet| check_replaceable(&dir, sheet.file, sheet.header))?;
-    publish(&dir, parent, sheets).map_err(failed)
+    documents.iter().try_for_each(|document| check_signed(&dir, document.file, document.signature))?;
+    publish(&dir, parent, sheets, documents).map_err(failed)
 }
 
-fn publish(dir: &Path, parent: &Path, sheets: &[Sheet]) -> io::Result<()> {
+fn files<'a>(sheets: &[Sheet<'a>], documents: &[Document<'a>]) -> Vec<&'a str> {
+    sheets.iter().map(|sheet| sheet.file).chain(documents.iter().map(|document| document.file)).collect()
+}
+
+fn publish(dir: &Path, parent: &Path, sheets: &[Sheet], documents: &[Document]) -> io::Result<()> {
     // Staging at the destination keeps the renames within one file system.
     let exists = dir.is_dir();
     let mut staged = staging(if exists { dir } else { parent })?;
     for sheet in sheets {
         sheet.write(File::create(staged.path().join(sheet.file))?)?;
     }
+    for document in documents {
+        let mut file = File::create(staged.path().join(document.file))?;
+        file.write_all(document.signature).and_then(|()| file.write_all(document.body))?;
+    }
     if exists {
-        return sheets
+        return files(sheets, documents)
             .iter()
-            .try_for_each(|sheet| fs::rename(staged.path().join(sheet.file), dir.join(sheet.file)));
+            .try_for_each(|file| fs::rename(staged.path().join(file), dir.join(file)));
     }
     fs::rename(staged.path(), dir)?;
     staged.disable_cleanup(true);

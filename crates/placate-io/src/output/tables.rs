@@ -4,7 +4,7 @@ use std::path::Path;
 
 use placate::{HeldOut, Posterior, Result, Scores};
 
-use super::folder::{check_folder, check_replaceable, write_folder};
+use super::folder::{Document, check_folder, check_replaceable, write_all};
 use super::{Record, Sheet};
 
 /// Each table's file and header.
@@ -29,6 +29,20 @@ pub fn check_fit_folder(dir: &Path) -> Result<()> {
 /// # Errors
 /// If [`check_fit_folder`] refuses, or writing fails.
 pub fn write_fit(dir: &Path, posterior: &Posterior, scores: Option<&Scores>) -> Result<()> {
+    write_fit_with(dir, posterior, scores, &[], &[])
+}
+
+/// As [`write_fit`], with more files that are written along with the fit's.
+///
+/// # Errors
+/// As for [`write_fit`], for these files too.
+pub fn write_fit_with(
+    dir: &Path,
+    posterior: &Posterior,
+    scores: Option<&Scores>,
+    sheets: &[Sheet],
+    documents: &[Document],
+) -> Result<()> {
     fn finish<const N: usize>(record: &mut Record, numbers: [f64; N]) {
         numbers.into_iter().fold(record, Record::number);
     }
@@ -42,25 +56,30 @@ pub fn write_fit(dir: &Path, posterior: &Posterior, scores: Option<&Scores>) -> 
     let sheet = |table: usize, rows, row| Sheet { file: TABLES[table].0, header: TABLES[table].1, rows, row };
     // An earlier fit's scores must not stay beside this fit's tables, so they are emptied.
     let count = if scores.is_some() || dir.join(TABLES[3].0).exists() { 4 } else { 3 };
-    write_folder(
+    write_all(
         dir,
         &[
-            sheet(0, parameters.len(), &|row, record| {
-                finish(record.text(parameters[row].0), parameters[row].1.values())
-            }),
-            sheet(1, effects.len(), &|row, record| {
-                let (term, (level, summary)) = effects[row];
-                finish(record.text(term).text(level), summary.values());
-            }),
-            sheet(2, predictor.len(), &|row, record| {
-                finish(record.integer(predictor[row].0), predictor[row].1.values())
-            }),
-            sheet(3, alone.len(), &|row, record| {
-                let HeldOut { row: number, ln_density, pit } = alone[row];
-                let (lgo, lgo_pit) =
-                    grouped.map_or((f64::NAN, f64::NAN), |rows| (rows[row].ln_density, rows[row].pit));
-                finish(record.integer(number), [ln_density, pit, lgo, lgo_pit]);
-            }),
-        ][..count],
+            &[
+                sheet(0, parameters.len(), &|row, record| {
+                    finish(record.text(parameters[row].0), parameters[row].1.values())
+                }),
+                sheet(1, effects.len(), &|row, record| {
+                    let (term, (level, summary)) = effects[row];
+                    finish(record.text(term).text(level), summary.values());
+                }),
+                sheet(2, predictor.len(), &|row, record| {
+                    finish(record.integer(predictor[row].0), predictor[row].1.values())
+                }),
+                sheet(3, alone.len(), &|row, record| {
+                    let HeldOut { row: number, ln_density, pit } = alone[row];
+                    let (lgo, lgo_pit) =
+                        grouped.map_or((f64::NAN, f64::NAN), |rows| (rows[row].ln_density, rows[row].pit));
+                    finish(record.integer(number), [ln_density, pit, lgo, lgo_pit]);
+                }),
+            ][..count],
+            sheets,
+        ]
+        .concat(),
+        documents,
     )
 }

@@ -96,6 +96,12 @@ impl Model {
         self.coefficients.iter().chain(self.hypers.sources.iter().map(|hyper| &hyper.description))
     }
 
+    /// The prior probability that a hyperparameter is at most `value`, if it has a prior of its own.
+    pub fn prior_cdf(&self, parameter: &str, value: f64) -> Option<f64> {
+        let source = self.hypers.sources.iter().find(|source| source.description.parameter == parameter)?;
+        Some(source.prior.cdf(value))
+    }
+
     /// What the user should know of how the data and formula were read: islands, gaps, collinear columns.
     pub fn notes(&self) -> &[String] {
         &self.notes

@@ -28,6 +28,14 @@ impl Summary {
         Self { mean, sd, q025, q500, q975 }
     }
 
+    /// The summary of one or more equally weighted draws, which it reorders.
+    pub fn of_draws(draws: &mut [f64]) -> Self {
+        match *draws {
+            [only] => Self::exactly(only),
+            _ => summarise_draws(draws),
+        }
+    }
+
     pub(crate) fn exactly(value: f64) -> Self {
         Self::new(value, 0.0, [value; 3])
     }
