@@ -2,6 +2,7 @@
 
 mod experts;
 mod fit;
+mod prior;
 mod progress;
 mod summary;
 
@@ -29,6 +30,8 @@ enum Command {
     /// Pool expert opinions into a Bayesian network, and query it
     #[command(subcommand)]
     Experts(experts::Command),
+    /// Look at one prior alone: its density, quantiles, draws, a plot, or code for other programs
+    Prior(prior::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -50,6 +53,7 @@ fn run(Arguments { command, threads }: Arguments) -> Result<()> {
     match command {
         Command::Fit(arguments) => fit::run(arguments),
         Command::Experts(command) => experts::run(command),
+        Command::Prior(arguments) => prior::run(arguments),
     }
 }
 

@@ -55,9 +55,6 @@ impl Prior {
         let near = 1e-4 * pc.quantile(0.5).min(prior.quantile(0.5));
         let slope = (prior.ln_within(near) - prior.ln_within(0.1 * near)) / std::f64::consts::LN_10;
         let slope = if slope < 50.0 { slope } else { f64::INFINITY };
-        // A spike may be too narrow to resolve; what shows it is the mass that remains.
-        let slope =
-            if prior.within(1e-8 * pc.quantile(0.5)) > 0.5 && slope.is_infinite() { 0.0 } else { slope };
         Some(Overfitting { base_model: pc.distance.base_model().to_owned(), slope, prior, pc })
     }
 }
@@ -81,11 +78,6 @@ impl DistanceLaw {
         let reach =
             self.distance.sides().into_iter().map(|side| self.distance.reach(side)).fold(0.0, f64::max);
         crate::numeric::root::solve(|d| (self.within(d) - p, f64::NAN), 0.5 * reach.min(1.0), reach)
-    }
-
-    /// The parameter's values at distance `d`, lowest first.
-    pub fn values(&self, d: f64) -> Vec<f64> {
-        self.distance.sides().into_iter().map(|side| self.point(d, side)).collect()
     }
 
     fn point(&self, d: f64, side: Side) -> f64 {

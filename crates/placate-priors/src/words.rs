@@ -8,10 +8,10 @@ pub(crate) fn exact(x: f64) -> String {
 }
 
 fn round(x: f64, digits: usize) -> f64 {
-    format!("{x:.*e}", digits - 1).parse().unwrap_or(x)
+    format!("{x:.*e}", digits.saturating_sub(1)).parse().unwrap_or(x)
 }
 
-/// `x` to this many significant digits.
+/// `x` to this many significant digits, at least one.
 pub fn rounded(x: f64, digits: usize) -> String {
     exact(round(x, digits))
 }

@@ -42,3 +42,4 @@ pub use model::{Implication, Model, PriorDescription, Size, Specification};
 pub use posterior::{Criterion, Draw, Effects, HeldOut, LeaveOut, Posterior, Scores, Summary};
 pub use term::bym2_scaling;
 pub use term::terms;
+pub use model::statement_error;

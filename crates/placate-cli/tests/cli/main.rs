@@ -2,6 +2,7 @@
 
 mod example;
 mod output;
+mod prior;
 mod refusals;
 
 use std::fs;

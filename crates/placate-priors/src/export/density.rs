@@ -9,7 +9,10 @@ use super::{
 use crate::{
     Kind, Prior, Traditional,
     numeric::{Chebyshev, chebyshev, incomplete::ln_beta},
-    pc::{self, Distance, Pc, dof, hurst, overdispersion, shape},
+    pc::{
+        self, Distance, Pc, dof, hurst, overdispersion, shape,
+        skewness::{STRETCH, skewness_of, t_of},
+    },
     prior::Origin,
     scale::Scale,
 };
@@ -75,7 +78,8 @@ fn distance(s: &mut Script, distance: &dyn Distance, kind: &Kind) -> Option<()> 
                  - 2 * (lgamma(k / 2) - lgamma((k + 1) / 2))",
                 1.0 + LN_2
             );
-            let derivative = "1 / (k - 2) + (k + 1) / 2 * (trigamma((k + 1) / 2) - trigamma(k / 2))";
+            let derivative =
+                &format!("1 / (k - 2) + (k + 1) / 2 * ({} - {})", trigamma("(k + 1) / 2"), trigamma("k / 2"));
             piecewise(s, ("x >= 30", "1 / x", "e^2", &dof::SERIES), (&squared, derivative));
         }
         Kind::WeibullShape => {
@@ -89,13 +93,19 @@ fn distance(s: &mut Script, distance: &dyn Distance, kind: &Kind) -> Option<()> 
         Kind::GammaShape => {
             let far = (
                 "2 * (log(k) - lgamma(k) + (k - 1) * (digamma(k) - 1))",
-                "2 * (k - 1) * (trigamma(k) - 1 / k)",
+                &format!("2 * (k - 1) * ({} - 1 / k)", trigamma("k"))[..],
             );
             piecewise(s, ("abs(x - 1) < 0.001", "x - 1", "1", &shape::GAMMA_SERIES), far);
         }
         Kind::Share(_) | Kind::Edf(_) | Kind::Custom(_) => return None,
     }
     Some(())
+}
+
+/// Stan's trigamma has only eight digits near 5, so the recurrence moves its argument well past that.
+fn trigamma(v: &str) -> String {
+    let steps: String = (0..8).map(|step| format!("1 / ({v} + {step})^2 + ")).collect();
+    format!("({steps}trigamma({v} + 8))")
 }
 
 /// For m + 1 variables; a single correlation is the case of two.
@@ -113,14 +123,12 @@ fn from_ln_ratio(s: &mut Script, ln_ratio: &Chebyshev, elasticity: &str) {
 
 /// log(d/|γ|) is smooth in κ = √(1 − δ²), so a polynomial stands in for the integrals.
 fn skewness(s: &mut Script) {
-    let stretch = 2.0 / (4.0 - PI);
     let ln_ratio = |node: f64| {
-        let delta_squared = 1.0 - (0.5 * (node + 1.0)).powi(2);
-        let skewness = (delta_squared / (FRAC_PI_2 - delta_squared)).powf(1.5) / stretch;
+        let skewness = skewness_of(t_of(0.5 * (node + 1.0)));
         (pc::Skewness.at(skewness).0 / skewness).ln()
     };
     let ln_ratio = Chebyshev::through(&Chebyshev::nodes(24).map(ln_ratio).collect::<Vec<_>>());
-    s.set("w", &format!("(({stretch:?} * x)^2 + 1e-100)^(1.0 / 3.0)"));
+    s.set("w", &format!("(({STRETCH:?} * x)^2 + 1e-100)^(1.0 / 3.0)"));
     s.set("kappa", &format!("sqrt(1 - {FRAC_PI_2:?} * w / (1 + w))")).set("t", "2 * kappa - 1");
     from_ln_ratio(s, &ln_ratio, &format!("{} * w / (kappa * (1 + w)^2)", literal(-PI / 3.0)));
 }
@@ -133,7 +141,12 @@ fn mixing_law(s: &mut Script, v: &str, change: &str) {
         "w",
     );
     s.choose("squared", "v < 0.05", "v + w * p", "2 * (log(k) - digamma(k))");
-    s.choose("rise", "v < 0.05", "1 + 2 * v * (p + w * p_slope)", "2 * k * (k * trigamma(k) - 1)");
+    s.choose(
+        "rise",
+        "v < 0.05",
+        "1 + 2 * v * (p + w * p_slope)",
+        &format!("2 * k * (k * {} - 1)", trigamma("k")),
+    );
     s.set("d", "sqrt(squared)").set("slope", &format!("{change} * rise / (2 * d)"));
 }
 

@@ -42,7 +42,10 @@ pub(crate) trait Distance: Send + Sync {
             (growth * (here / d).ln(), ln_slope.exp() * (offset / here))
         };
         let x = point(root::solve(excess, 0.5 * width.min(1.0), width));
-        (x, self.at(x).1)
+        let (here, ln_slope) = self.at(x);
+        // The distance may be beyond that of the last double before the edge.
+        let is_last = x.next_up() == edge || x.next_down() == edge;
+        (if is_last && here < d { edge } else { x }, ln_slope)
     }
 
     /// The edge of the support on one side.
@@ -74,4 +77,20 @@ pub(super) fn factored(x: f64, ratio: f64, rise: f64) -> (f64, f64) {
 pub(super) fn series(coefficients: &[f64], x: f64) -> (f64, f64) {
     let (ratio, slope) = polynomial_and_slope(coefficients, x);
     factored(x, ratio, ratio + 0.5 * x * slope)
+}
+
+/// [`Distance::invert`] by a search in s, from 0 at the base to `limit`. `path(s)` is x and |dx/ds|.
+pub(super) fn invert_along(
+    distance: &impl Distance,
+    d: f64,
+    limit: f64,
+    path: impl Fn(f64) -> (f64, f64),
+) -> (f64, f64) {
+    let excess = |s: f64| {
+        let (x, speed) = path(s);
+        let (here, ln_slope) = distance.at(x);
+        ((here / d).ln(), ln_slope.exp() * speed * s / here)
+    };
+    let x = path(root::solve(excess, d.min(1.0), limit)).0;
+    (x, distance.at(x).1)
 }

@@ -18,7 +18,7 @@ mod range;
 mod rate;
 mod sd;
 pub(crate) mod shape;
-mod skewness;
+pub(crate) mod skewness;
 mod smoother;
 mod split;
 mod truncated;
@@ -41,7 +41,7 @@ pub(crate) use self::{
     skewness::Skewness,
 };
 use self::{
-    distance::{closed_form, factored, series},
+    distance::{closed_form, factored, invert_along, series},
     truncated::TruncatedExponential,
 };
 pub use custom::Custom;
@@ -122,6 +122,8 @@ impl Law for Pc {
             outwards = Tails::from_ln(outwards.above + LN_2).flipped();
         }
         let d = law.quantile(outwards);
+        // A subnormal distance has too few digits to be told from the base.
+        let d = if d < f64::MIN_POSITIVE { 0.0 } else { d };
         let (x, ln_slope) =
             if d < law.reach { self.distance.invert(d, *side) } else { (self.distance.edge(*side), 0.0) };
         (x, self.ln_side_mass() + law.ln_pdf(d) + ln_slope)

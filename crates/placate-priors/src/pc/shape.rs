@@ -2,8 +2,7 @@
 
 use special::Gamma;
 
-use super::{Distance, Overdispersion, Side, closed_form, series};
-use crate::numeric::root;
+use super::{Distance, Overdispersion, Side, closed_form, invert_along, series};
 
 pub(crate) const EULER: f64 = 0.577_215_664_901_532_9;
 /// The Weibull's d²/e² in powers of e = 1/k − 1.
@@ -46,13 +45,10 @@ impl Distance for Shape {
 
     /// The search is in |log k|, since 1 − k cannot resolve small shapes.
     fn invert(&self, d: f64, side: Side) -> (f64, f64) {
-        let point = |offset: f64| if side == Side::Below { -offset } else { offset }.exp();
-        let excess = |offset: f64| {
-            let (here, ln_slope) = self.at(point(offset));
-            ((here / d).ln(), ln_slope.exp() * point(offset) * offset / here)
-        };
-        let k = point(root::solve(excess, d.min(1.0), f64::INFINITY));
-        (k, self.at(k).1)
+        let shape = |offset: f64| if side == Side::Below { -offset } else { offset }.exp();
+        let (k, ln_slope) = invert_along(self, d, f64::INFINITY, |offset| (shape(offset), shape(offset)));
+        // The distance grows so slowly that the search can end at the largest double.
+        (if k > 1e308 { f64::INFINITY } else { k }, ln_slope)
     }
 }
 

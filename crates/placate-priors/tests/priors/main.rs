@@ -1,5 +1,6 @@
 //! The crate's tests, in one binary so that they link once.
 
+mod constructions;
 mod graphs;
 mod mixing;
 mod properties;

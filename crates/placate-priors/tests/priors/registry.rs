@@ -1,6 +1,6 @@
 //! What must hold of every continuous prior. A new entry in the catalogue adds a line to `examples`.
 
-use placate_priors::{Claim, Event, Kind, Prior, Split, Statement, normal};
+use placate_priors::{Claim, Custom, Event, Kind, Prior, Smoother, Split, Statement, normal};
 
 use crate::{
     assert_near, assert_relative,
@@ -43,6 +43,12 @@ fn examples() -> Vec<(&'static str, Kind, Prior)> {
         ("P(share > 0.6 or share < 0.1) = 0.1", split(0.3, &[0.2, 0.7, 1.0])),
         ("P(zero > 0.5) = 0.1", Kind::Probability),
         ("P(rho > 0.5) = 0.01", Kind::Intraclass),
+        ("P(edf > 4) = 0.01", Kind::Edf(Smoother::new(2, &[0.1, 1.0, 5.0, 40.0]).unwrap().into())),
+        (
+            "P(x > 2) = 0.1",
+            Kind::Custom(Custom::from_table(&[(1.0, 0.0), (2.0, 0.5), (5.0, 9.0)]).unwrap().into()),
+        ),
+        ("sd ~ half_normal(1)", Kind::Precision),
         ("dof ~ gamma(2, 0.1)", Kind::Dof),
         ("hurst ~ beta(2, 3)", Kind::Hurst),
         ("sd ~ half_normal(2)", Kind::Sd),
@@ -92,11 +98,26 @@ fn the_density_integrates_to_the_cdf() {
 
 #[test]
 fn the_total_mass_is_one() {
-    for (text, kind, prior) in examples().into_iter().filter(|(_, kind, _)| kind.support().0 == 0.0) {
-        let (low, high) = (prior.quantile(0.0).max(1e-80), prior.quantile(1.0).min(1e80));
-        let cuts = [low, prior.quantile(0.01), prior.quantile(0.5), prior.quantile(0.99), high];
-        let total = cuts.windows(2).map(|pair| mass(&prior, pair[0], pair[1])).sum();
-        assert_near(total, 1.0, 1e-6, (text, kind.support()));
+    for (text, _, prior) in examples() {
+        // A double cannot resolve the sliver next to an edge other than zero, so the cdf gives its mass.
+        let inside =
+            |edge: f64, inwards: f64| edge.min(1e80) + inwards * if edge == 0.0 { 1e-80 } else { 1e-9 };
+        let (low, high) = (inside(prior.quantile(0.0), 1.0), inside(prior.quantile(1.0), -1.0));
+        let cuts = [0.0, 0.01, 0.5, 0.99, 1.0].map(|p| prior.quantile(p).clamp(low, high));
+        let total: f64 = cuts.windows(2).map(|pair| mass(&prior, pair[0], pair[1])).sum();
+        let slivers = prior.cdf(low) + 1.0 - prior.cdf(high);
+        assert!(slivers < 0.01, "{text}");
+        assert_near(total + slivers, 1.0, 1e-6, text);
+    }
+}
+
+#[test]
+fn every_default_is_met_and_every_pc_prior_leaves_room_for_its_base() {
+    for (text, kind, prior) in examples() {
+        assert!(Prior::new(&kind.default_statement("x", 2.0), &kind).is_ok(), "{kind:?}");
+        if text.starts_with("P(") {
+            assert_near(prior.overfitting(&kind, 1.0).unwrap().slope, 1.0, 5e-3, text);
+        }
     }
 }
 
@@ -138,7 +159,7 @@ fn the_normal_map_has_the_derivative_that_it_reports() {
 
 #[test]
 fn the_normal_map_is_increasing_finite_and_invertible_far_into_the_tails() {
-    for (text, kind, prior) in examples() {
+    let check = |(text, kind, prior): (&str, Kind, Prior)| {
         let (low, high) = kind.support();
         let mut previous = low;
         for z in (-1500..=1500).map(|i| 0.5 * (0.005 * f64::from(i)).sinh()) {
@@ -148,14 +169,18 @@ fn the_normal_map_is_increasing_finite_and_invertible_far_into_the_tails() {
             previous = x;
             if slope > 0.0 {
                 // Next to an edge, the rounding of x itself limits what can be recovered.
-                let tolerance = 1e-10 * z.abs().max(1.0) + 8.0 * f64::EPSILON * x.abs() / slope;
+                // A share is found as a step from its base, and so is rounded at the size of the base.
+                let size = if let Kind::Share(split) = &kind { x.max(split.base()) } else { x.abs() };
+                let tolerance = 1e-10 * z.abs().max(1.0) + 8.0 * f64::EPSILON * size / slope;
                 assert_near(prior.to_normal(x), z, tolerance, text);
             }
         }
         for (z, p) in [(f64::NEG_INFINITY, 0.0), (f64::INFINITY, 1.0)] {
             assert_eq!(prior.from_normal(z), (prior.quantile(p).min(f64::MAX), 0.0), "{text}");
         }
-    }
+    };
+    // One thread for each example, so that a run shows every failure.
+    std::thread::scope(|scope| examples().into_iter().for_each(|example| _ = scope.spawn(move || check(example))));
 }
 
 #[test]

@@ -22,6 +22,7 @@ pub(crate) use hyperpriors::Hyperpriors;
 pub use implications::Implication;
 pub(crate) use latent::{LatentPrior, Precision};
 pub use statements::PriorDescription;
+pub use statements::convert as statement_error;
 
 use crate::family::{Family, Hypers, Observations};
 

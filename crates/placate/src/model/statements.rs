@@ -62,7 +62,7 @@ impl Statements {
 }
 
 /// A refusal of the statement `text`.
-pub(super) fn convert(error: placate_priors::Error, text: &str) -> Error {
+pub fn convert(error: placate_priors::Error, text: &str) -> Error {
     let converted = Error::input(error.message).at(text, error.span.unwrap_or(0..text.len()));
     error.help.into_iter().fold(converted, Error::help)
 }
