@@ -180,7 +180,9 @@ fn the_normal_map_is_increasing_finite_and_invertible_far_into_the_tails() {
         }
     };
     // One thread for each example, so that a run shows every failure.
-    std::thread::scope(|scope| examples().into_iter().for_each(|example| _ = scope.spawn(move || check(example))));
+    std::thread::scope(|scope| {
+        examples().into_iter().for_each(|example| _ = scope.spawn(move || check(example)))
+    });
 }
 
 #[test]
