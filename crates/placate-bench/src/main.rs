@@ -1,6 +1,7 @@
 //! Times the `placate` command that lies beside this one, and prints Markdown tables.
 
 mod cases;
+mod experts;
 mod fit;
 mod measure;
 mod simulate;
@@ -15,11 +16,15 @@ use clap::Parser;
 enum Command {
     /// Time `placate fit` on the bundled example and on simulated data
     Fit(fit::Arguments),
+    /// Time and test `placate experts` on simulated panels
+    #[command(subcommand)]
+    Experts(experts::Command),
 }
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Fit(arguments) => fit::run(&arguments),
+        Command::Experts(command) => experts::run(command),
     };
     outcome.map_or_else(
         |error| {

@@ -1,6 +1,7 @@
 //! The `placate` command, run as a user runs it.
 
 mod example;
+mod experts;
 mod output;
 mod prior;
 mod refusals;

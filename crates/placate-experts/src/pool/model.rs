@@ -15,6 +15,9 @@ use super::sticks::Stick;
 use crate::Network;
 use crate::answers::Panel;
 
+/// With this many answers to a stick, its logit is so nearly Gaussian that skewing is not worth its cost.
+const MANY_ANSWERS: usize = 20;
+
 /// Joint draws: one series for each thing.
 pub(super) struct Draws {
     /// Each stick's logit for an unbiased expert.
@@ -91,13 +94,14 @@ impl Draws {
             posterior.parameters().map(|(name, _)| (name.to_owned(), vec![0.0; settings.draws])).collect();
         let mut effects: Vec<_> =
             posterior.effects().map(|term| vec![vec![0.0; settings.draws]; term.levels.len()]).collect();
-        posterior.draws(settings.draws, settings.options.seed, |draw| {
+        let skewed = posterior.model().size().fitted < MANY_ANSWERS * sticks.len();
+        posterior.effect_draws(settings.draws, settings.options.seed, skewed, |draw| {
             parameters
                 .iter_mut()
                 .zip(draw.parameters())
-                .for_each(|((_, series), (_, value))| series[draw.index] = value);
+                .for_each(|((_, series), (_, value))| series[draw.index()] = value);
             for (levels, (_, _, values)) in effects.iter_mut().zip(draw.effects()) {
-                levels.iter_mut().zip(values).for_each(|(series, value)| series[draw.index] = *value);
+                levels.iter_mut().zip(values).for_each(|(series, value)| series[draw.index()] = *value);
             }
         })?;
         let levels = posterior.effects().zip(&effects).flat_map(|(term, series)| {

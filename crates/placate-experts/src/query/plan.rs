@@ -170,3 +170,27 @@ fn elimination_order(factors: &[Factor], sizes: &[usize], target: usize) -> Resu
     }
     Ok(order)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_gradient_matches_finite_differences() {
+        let factors = [(vec![0], 0), (vec![0, 1], 2), (vec![1, 2], 8), (vec![0, 2], 14)];
+        let plan = Plan::new(factors.map(|(nodes, first)| Factor { nodes, first }).into(), 18, &[2, 3, 2], 1)
+            .unwrap();
+        let run = |moved: usize, by: f64| {
+            let mut slots: Vec<_> =
+                (0..plan.slots).map(|slot| [0.1 + (slot * 7 % 10) as f64 / 11.0]).collect();
+            slots[moved][0] += by;
+            let totals = plan.run(&mut slots);
+            (slots, totals)
+        };
+        let ((slots, totals), answer) = (run(0, 0.0), plan.result().start + 2);
+        for (slot, found) in plan.gradient(&slots, &totals, 2)[..18].iter().enumerate() {
+            let expected = (run(slot, 1e-6).0[answer][0] - run(slot, -1e-6).0[answer][0]) / 2e-6;
+            assert!((found - expected).abs() < 1e-8, "slot {slot}: {found} against {expected}");
+        }
+    }
+}

@@ -132,9 +132,14 @@ impl Model {
         out.iter_mut().zip(&self.offsets).for_each(|(value, offset)| *value += offset);
     }
 
+    /// The coefficients' and effects' part of a list of targets, which may lack the rows.
+    fn after_rows<'v, T>(&self, targets: &'v [T]) -> &'v [T] {
+        &targets[targets.len() - (self.targets() - self.rows.len())..]
+    }
+
     /// The coefficients' part of a list with one value for each target.
     pub(crate) fn coefficients<'v, T>(&self, targets: &'v [T]) -> impl Iterator<Item = (&str, &'v T)> {
-        self.coefficients.iter().map(|prior| prior.parameter.as_str()).zip(&targets[self.rows.len()..])
+        self.coefficients.iter().map(|prior| prior.parameter.as_str()).zip(self.after_rows(targets))
     }
 
     /// Each term's name, levels and part of such a list.
@@ -142,7 +147,7 @@ impl Model {
         &self,
         targets: &'v [T],
     ) -> impl Iterator<Item = (&str, &[String], &'v [T])> {
-        let mut rest = &targets[self.rows.len() + self.coefficients.len()..];
+        let mut rest = &self.after_rows(targets)[self.coefficients.len()..];
         self.terms.iter().map(move |(term, levels)| {
             let own;
             (own, rest) = rest.split_at(levels.len());

@@ -29,6 +29,14 @@ impl<'a> Draw<'a> {
         Self { index, model, z, targets }
     }
 
+    fn without_rows(model: &'a Model, index: usize, z: Vec<f64>, x: &[f64]) -> Self {
+        let offsets = &model.offsets[model.rows.len()..];
+        let mut targets = vec![0.0; offsets.len()];
+        model.summaries.apply(x, 0, &mut targets);
+        add_scaled(&mut targets, 1.0, offsets);
+        Self { index, model, z, targets }
+    }
+
     /// The fixed effects and then the hyperparameters, as in [`Posterior::parameters`].
     pub fn parameters(&self) -> impl Iterator<Item = (&'a str, f64)> {
         let coefficients = self.model.coefficients(&self.targets).map(|(name, value)| (name, *value));
@@ -54,6 +62,33 @@ impl<'a> Draw<'a> {
     }
 }
 
+/// A joint draw of the parameters and effects alone.
+pub struct EffectDraw<'a>(Draw<'a>);
+
+impl<'a> EffectDraw<'a> {
+    /// As [`Draw::index`].
+    pub fn index(&self) -> usize {
+        self.0.index
+    }
+
+    /// As [`Draw::parameters`].
+    pub fn parameters(&self) -> impl Iterator<Item = (&'a str, f64)> {
+        self.0.parameters()
+    }
+
+    /// As [`Draw::effects`].
+    pub fn effects(&self) -> impl Iterator<Item = (&'a str, &'a [String], &[f64])> {
+        self.0.effects()
+    }
+}
+
+/// How much of the work on each row a draw includes.
+#[derive(Clone, Copy)]
+struct Detail {
+    rows: bool,
+    skewed: bool,
+}
+
 impl Model {
     /// Shows `visit` `count` draws from the prior. A draw of the hyperparameters that is too extreme to
     /// compute with is left out.
@@ -75,13 +110,36 @@ impl Posterior {
     ///
     /// # Errors
     /// If the posterior can no longer be computed in floating point.
-    pub fn draws(&self, count: usize, seed: u64, mut visit: impl FnMut(Draw<'_>)) -> Result<()> {
+    pub fn draws(&self, count: usize, seed: u64, visit: impl FnMut(Draw<'_>)) -> Result<()> {
+        self.draw(count, seed, Detail { rows: true, skewed: true }, visit)
+    }
+
+    /// As [`Posterior::draws`], without the rows. Unless they are `skewed`, the fast method's effects are
+    /// Gaussian given the hyperparameters: that suits effects with many rows each, and costs nothing per row.
+    ///
+    /// # Errors
+    /// As for [`Posterior::draws`].
+    pub fn effect_draws(
+        &self,
+        count: usize,
+        seed: u64,
+        skewed: bool,
+        mut visit: impl FnMut(EffectDraw<'_>),
+    ) -> Result<()> {
+        self.draw(count, seed, Detail { rows: false, skewed }, |draw| visit(EffectDraw(draw)))
+    }
+
+    fn draw(&self, count: usize, seed: u64, detail: Detail, mut visit: impl FnMut(Draw<'_>)) -> Result<()> {
         let (model, mut rng) = (&*self.model, random_stream(seed, u64::MAX / 2));
         let mut emit =
             |indices: &[usize], make: &(dyn Fn(usize, &mut ChaCha8Rng) -> (Vec<f64>, Vec<f64>) + Sync)| {
                 let draw = |&index: &usize| {
                     let (z, x) = make(index, &mut random_stream(seed, index as u64));
-                    Draw::new(model, index, z, &x)
+                    if detail.rows {
+                        Draw::new(model, index, z, &x)
+                    } else {
+                        Draw::without_rows(model, index, z, &x)
+                    }
                 };
                 indices.chunks(BATCH).for_each(|batch| {
                     batch.par_iter().map(draw).collect::<Vec<_>>().into_iter().for_each(&mut visit)
@@ -113,9 +171,9 @@ impl Posterior {
                 let (chosen, homes) = (choose(samples.len()), self.homes(samples));
                 revisit(model, &points, |point, solved, _| {
                     let own: Vec<usize> = (0..count).filter(|&index| homes[chosen[index]] == point).collect();
-                    let cumulants = Coupling::new(solved).cumulants;
+                    let cumulants = detail.skewed.then(|| Coupling::new(solved).cumulants);
                     emit(&own, &|index, rng| {
-                        (samples[chosen[index]].clone(), skewed_draw(solved, &cumulants, rng))
+                        (samples[chosen[index]].clone(), skewed_draw(solved, cumulants.as_deref(), rng))
                     });
                 })
             }
@@ -150,10 +208,10 @@ impl Posterior {
 
 /// m + ξ + ΣAᵀ[t·((Aξ)² − v)/6] for Gaussian ξ. The quadratic term gives every linear combination the
 /// skewness that its marginal has, and keeps the means and the constraints.
-fn skewed_draw(solved: &Propagator<'_>, cumulants: &[f64], rng: &mut ChaCha8Rng) -> Vec<f64> {
+fn skewed_draw(solved: &Propagator<'_>, cumulants: Option<&[f64]>, rng: &mut ChaCha8Rng) -> Vec<f64> {
     let (gaussian, model) = (&solved.gaussian, solved.gaussian.model);
     let mut x = gaussian.deviation(rng);
-    if !model.family.is_quadratic() {
+    if let Some(cumulants) = cumulants.filter(|_| !model.family.is_quadratic()) {
         let (mut rows, mut bend) = (vec![0.0; model.fitted()], vec![0.0; x.len()]);
         model.rows.apply(&x, 0, &mut rows);
         rows.iter_mut()

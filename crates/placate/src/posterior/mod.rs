@@ -8,7 +8,7 @@ mod summary;
 
 use std::sync::Arc;
 
-pub use draws::Draw;
+pub use draws::{Draw, EffectDraw};
 pub(crate) use mixture::{Component, summarise_mixture};
 pub use scores::{Criterion, HeldOut, LeaveOut, Scores};
 pub use summary::Summary;

@@ -1,0 +1,80 @@
+//! Files and exact inference. pgmpy 1.1.2 computed `queries.csv`, and wrote the `pgmpy.*` files, from `harbour.bif`.
+
+use placate_experts::{Beliefs, Format};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::{HARBOUR, assert_refused, parse};
+
+#[test]
+fn queries_equal_pgmpys_from_every_format() {
+    let theirs = [
+        HARBOUR,
+        include_str!("data/pgmpy.bif"),
+        include_str!("data/pgmpy.xml"),
+        include_str!("data/pgmpy.net"),
+        include_str!("data/pgmpy.xdsl"),
+    ];
+    let ours = Format::ALL.map(|format| parse(HARBOUR).unwrap().write(format.1).unwrap());
+    for text in theirs.into_iter().chain(ours.iter().map(String::as_str)) {
+        let beliefs = Beliefs::from(parse(text).unwrap());
+        for line in include_str!("data/queries.csv").lines().skip(1) {
+            let cells: Vec<_> = line.split(',').collect();
+            let [event, given] = [0, 1].map(|k| beliefs.network().settings(cells[k]).unwrap());
+            let found = beliefs.query(event[0].node, &given).unwrap().states[event[0].state].mean;
+            assert!((found - cells[2].parse::<f64>().unwrap()).abs() < 1e-12, "{line}: {found}");
+        }
+    }
+}
+
+#[test]
+fn faulty_networks_are_refused_by_name_and_place() {
+    assert_refused(parse("a -> b\nb -> c\nc -> a"), "line 3: the arrows form a cycle: a -> b -> c -> a");
+    assert_refused(
+        parse(&HARBOUR.replace("(gale, low)", "(gail, low)")),
+        "line 26: node `wind` has no state `gail`",
+    );
+    assert_refused(parse(&HARBOUR.replace("0.42", "0.52")), "line 23: `tide` has the probabilities");
+    let rounded = parse(&HARBOUR.replace("0.55, 0.33, 0.12", "0.333, 0.333, 0.333")).unwrap();
+    assert!((rounded.nodes()[0].table.as_ref().unwrap()[0] - 1.0 / 3.0).abs() < 1e-15);
+}
+
+#[test]
+fn unanswerable_queries_say_why() {
+    let query = |text: &str, node: &str, given: &str| {
+        let network = parse(text).unwrap();
+        Beliefs::from(network.clone()).query(network.node(node)?, &network.settings(given)?)
+    };
+    assert_refused(query(HARBOUR, "wind", "swell=small, ferry=cancelled, tide=low"), "has probability 0");
+    assert_refused(query("a -> b", "b", "a=no"), "gave: `b | a=no`\n");
+    let grid: String = (0..900).map(|k| format!("n{k} -> n{}\nn{k} -> n{}\n", k + 1, k + 30)).collect();
+    assert_refused(query(&grid, "n900", ""), "too dense for exact inference");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn damaged_files_never_panic(format in 0..4usize, at in 0.0..1.0f64, cut in 0..30usize, junk in "[ -~é\n]{0,4}") {
+        let text = parse(HARBOUR).unwrap().write(Format::ALL[format].1).unwrap();
+        let at = (at * text.len() as f64) as usize;
+        for text in [format!("{}{junk}{}", &text[..at], &text[text.len().min(at + cut)..]), text[..at].to_owned(), junk.clone()] {
+            prop_assert!(parse(&text).err().is_none_or(|error| error.is_bad_input()));
+        }
+    }
+
+    #[test]
+    fn awkward_names_come_back_or_are_refused(node in "[!-~é][ -~]{0,3}[!-~]", state in "[!-~é][ -~]{0,3}[!-~]") {
+        let escape = |name: &str| format!(">{}<", name.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"));
+        let plain = parse(HARBOUR).unwrap().write(Format::XmlBif).unwrap();
+        for text in [plain.replace(">tide<", &escape(&node)), plain.replace(">gale<", &escape(&state))] {
+            let network = parse(&text).unwrap();
+            for (_, format) in Format::ALL {
+                match network.write(format) {
+                    Ok(text) => prop_assert_eq!(&parse(&text).unwrap(), &network),
+                    Err(error) => prop_assert!(error.is_bad_input() && format != Format::XmlBif),
+                }
+            }
+        }
+    }
+}
