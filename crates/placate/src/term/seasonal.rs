@@ -4,6 +4,7 @@
 //! That pattern sums to zero and has a wide prior. The drift sums to zero within each season, and is scaled
 //! so that the geometric mean of its variances is sd².
 
+use placate_priors::number;
 use placate_sparse::{Analysis, Constraint, Factor, Pattern};
 
 use super::axis::{Axis, Uneven};
@@ -25,14 +26,16 @@ pub(super) fn build(arguments: &Arguments<'_>) -> Result<Term> {
     let seasons = steps.round() as usize;
     if (steps - steps.round()).abs() > 1e-3 || seasons < 2 {
         return Err(Error::input(format!(
-            "a period needs a whole number of steps, 2 or more, but has {steps}"
+            "a period needs a whole number of steps, 2 or more, but has {}",
+            number(steps)
         ))
         .help("set `period=` and `step=` to match"));
     }
     if fitted.len() / 2 < seasons || size * seasons > MOST_ENTRIES {
         return Err(Error::input(format!(
-            "`seasonal` needs two full periods, and steps × period up to {MOST_ENTRIES}, but has {} × {seasons}",
-            fitted.len()
+            "`seasonal` needs two full periods, and steps × period up to {MOST_ENTRIES}, but has {} × {}",
+            fitted.len(),
+            number(steps)
         ))
         .help("for a smooth cycle that does not drift, use `rw2` with `period=`"));
     }

@@ -6,6 +6,7 @@ mod families;
 mod grid;
 mod invariance;
 mod responses;
+mod structures;
 mod terms;
 
 use std::collections::HashMap;

@@ -1,0 +1,18 @@
+# Simulates the data of peers.rs, and records what lme4 2.0.6 and mgcv 1.9.4 find by REML.
+set.seed(1)
+g <- rep(1:40, each = 8)
+x <- round(runif(320, 0, 4), 2)
+u <- rnorm(40)
+v <- 0.25 * u + 0.4 * rnorm(40)
+y <- round(2 + x + u[g] + v[g] * x + rnorm(320, sd = 0.5), 2)
+slopes <- lme4::lmer(y ~ x + (1 + x | g))
+write.csv(data.frame(g, x, y, fitted = round(fitted(slopes), 5)), "slopes.csv", row.names = FALSE)
+print(as.data.frame(lme4::VarCorr(slopes))$sdcor)
+print(coef(summary(slopes)))
+
+x <- c(0, 1, round(runif(198), 3))
+y <- round(sin(6 * x) + x + rnorm(200, sd = 0.4), 2)
+curve <- mgcv::gam(y ~ s(x, bs = "ps", k = 20), knots = list(x = (-3:20) / 17), method = "REML")
+found <- predict(curve, se.fit = TRUE)
+write.csv(data.frame(x, y, fitted = round(found$fit, 5), se = round(found$se.fit, 5)), "curve.csv", row.names = FALSE)
+print(c(edf = sum(curve$edf), sd = sqrt(curve$sig2)))
