@@ -23,7 +23,7 @@ pub struct Arguments {
     /// A prior, such as "P(area.sd > 1) = 0.01" or "age ~ normal(0, 1)"; repeat for more
     #[arg(long = "prior", value_name = "STATEMENT")]
     priors: Vec<String>,
-    /// A folder for parameters.csv, effects.csv and predictor.csv
+    /// A folder for parameters.csv, effects.csv, predictor.csv and the saved fit
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Leave out rows in which a predictor is missing, and do not refuse them
@@ -73,8 +73,6 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let scores = (arguments.scores || rule.is_some()).then(|| posterior.scores(rule)).transpose()?;
     out.map(|dir| write_fit(&dir, &posterior, scores.as_ref())).transpose()?;
     drop(bar);
-    if !posterior.verdict().reliable {
-        eprintln!("warning: this posterior is not reliable; see the verdict");
-    }
+    crate::warn_if_unreliable(&posterior);
     print(&summary::of_fit(&posterior, scores.as_ref()))
 }

@@ -1,8 +1,10 @@
 //! The `placate` command: a thin layer over the library.
 
+mod draws;
 mod experts;
 mod fit;
 mod prior;
+mod predict;
 mod progress;
 mod summary;
 
@@ -27,6 +29,10 @@ struct Arguments {
 enum Command {
     /// Fit a model; print its posterior, every prior in words, and a verdict
     Fit(fit::Arguments),
+    /// Predict rows, groups or contrasts from a saved fit, as CSV
+    Predict(predict::Arguments),
+    /// Export joint draws from a saved fit, as CSV
+    Draws(draws::Arguments),
     /// Pool expert opinions into a Bayesian network, and query it
     #[command(subcommand)]
     Experts(experts::Command),
@@ -52,14 +58,30 @@ fn run(Arguments { command, threads }: Arguments) -> Result<()> {
         .map_err(|cause| Error::failure(format!("cannot start the threads: {cause}")))?;
     match command {
         Command::Fit(arguments) => fit::run(arguments),
+        Command::Predict(arguments) => predict::run(arguments),
+        Command::Draws(arguments) => draws::run(arguments),
         Command::Experts(command) => experts::run(command),
         Command::Prior(arguments) => prior::run(arguments),
     }
 }
 
-/// Writes to standard output. A reader that stops early, as `head` does, is no failure.
 fn print(text: &str) -> Result<()> {
-    match std::io::stdout().write_all(printable(text).as_bytes()) {
+    printed(std::io::stdout().write_all(printable(text).as_bytes()))
+}
+
+fn print_sheet(sheet: &placate_io::Sheet<'_>) -> Result<()> {
+    printed(sheet.write(std::io::stdout()))
+}
+
+fn warn_if_unreliable(posterior: &placate::Posterior) {
+    if !posterior.verdict().reliable {
+        eprintln!("warning: this posterior is not reliable; see the fit's verdict");
+    }
+}
+
+/// A reader of standard output that stops early, as `head` does, is no failure.
+fn printed(outcome: std::io::Result<()>) -> Result<()> {
+    match outcome {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(Error::failure(format!("cannot print: {cause}")))
         }

@@ -25,6 +25,7 @@ mod dialect;
 mod graph;
 mod output;
 mod records;
+mod saved;
 mod source;
 mod table;
 
@@ -33,5 +34,6 @@ pub use output::{
     Document, Record, Sheet, check_fit_folder, check_folder, check_replaceable, check_signed, write_fit,
     write_fit_with, write_folder,
 };
+pub use saved::read_fit;
 pub use source::Source;
 pub use table::read_table;

@@ -36,8 +36,11 @@ pub(crate) struct Smoothing {
 pub(crate) struct Derived {
     /// Its name within the term.
     pub name: String,
-    pub value: Arc<dyn Fn(&[f64]) -> f64 + Send + Sync>,
+    pub value: Arc<OfHypers>,
 }
+
+/// A function of several hyperparameters.
+pub(crate) type OfHypers = dyn Fn(&[f64]) -> f64 + Send + Sync;
 
 impl Hyper {
     /// A parameter that has no units.
@@ -97,6 +100,12 @@ impl Unit {
             Self::Link => 1.0,
             Self::Response(sd) => 3.0 * sd,
         }
+    }
+
+    /// The sd of the intercept's prior about `centre`. A centre far out on a link's scale, as a Weibull's is
+    /// with time in seconds, is known the less well for that.
+    pub fn intercept_sd(self, centre: f64) -> f64 {
+        self.wide_sd().max(if self == Self::Link { centre.abs() } else { 0.0 })
     }
 
     /// The sd of a prior that should not shrink a coefficient at all.

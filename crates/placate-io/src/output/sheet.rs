@@ -15,7 +15,7 @@ const BATCH: usize = 8;
 pub struct Sheet<'a> {
     /// The file's name within the folder.
     pub file: &'a str,
-    /// The names of the columns.
+    /// The names of the columns; none for a sheet that continues another.
     pub header: &'a [&'a str],
     /// The number of rows.
     pub rows: usize,
@@ -30,7 +30,9 @@ impl Sheet<'_> {
     /// If `out` fails.
     pub fn write(&self, mut out: impl Write + Send) -> io::Result<()> {
         let (mut ready, mut next): ([Record; BATCH], [Record; BATCH]) = Default::default();
-        ready[0] = Record::header(self.header);
+        if !self.header.is_empty() {
+            ready[0] = Record::header(self.header);
+        }
         let mut write = |batch: &[Record]| batch.iter().try_for_each(|chunk| out.write_all(chunk.bytes()));
         for start in (0..self.rows).step_by(BATCH * CHUNK) {
             // One batch is written while the next is formatted.

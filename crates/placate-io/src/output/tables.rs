@@ -4,8 +4,9 @@ use std::path::Path;
 
 use placate::{HeldOut, Posterior, Result, Scores};
 
-use super::folder::{Document, check_folder, check_replaceable, write_all};
+use super::folder::{Document, check_folder, check_replaceable, check_signed, write_all};
 use super::{Record, Sheet};
+use crate::saved;
 
 /// Each table's file and header.
 const TABLES: [(&str, &[&str]); 4] = [
@@ -21,10 +22,12 @@ const TABLES: [(&str, &[&str]); 4] = [
 /// If the folder cannot be written, or writing would replace a file that is not an earlier fit's.
 pub fn check_fit_folder(dir: &Path) -> Result<()> {
     check_folder(dir, &TABLES.map(|table| table.0))?;
+    check_signed(dir, saved::FILE, Posterior::SIGNATURE)?;
     TABLES.iter().try_for_each(|(file, header)| check_replaceable(dir, file, header))
 }
 
-/// Writes `parameters.csv`, `effects.csv`, `predictor.csv` and any `scores.csv` to `dir`: all of them, or none.
+/// Writes `parameters.csv`, `effects.csv`, `predictor.csv` any `scores.csv` and the saved fit to `dir`:
+/// all of them, or none.
 ///
 /// # Errors
 /// If [`check_fit_folder`] refuses, or writing fails.
@@ -56,6 +59,8 @@ pub fn write_fit_with(
     let sheet = |table: usize, rows, row| Sheet { file: TABLES[table].0, header: TABLES[table].1, rows, row };
     // An earlier fit's scores must not stay beside this fit's tables, so they are emptied.
     let count = if scores.is_some() || dir.join(TABLES[3].0).exists() { 4 } else { 3 };
+    let bytes = posterior.to_bytes();
+    let (signature, body) = bytes.split_at(Posterior::SIGNATURE.len());
     write_all(
         dir,
         &[
@@ -80,6 +85,6 @@ pub fn write_fit_with(
             sheets,
         ]
         .concat(),
-        documents,
+        &[documents, &[Document { file: saved::FILE, signature, body }]].concat(),
     )
 }

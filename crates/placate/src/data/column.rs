@@ -2,22 +2,24 @@
 
 use std::borrow::Cow;
 use std::hash::Hash;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::Text;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 enum Cells {
     Numbers(Vec<f64>),
     Text(Text),
 }
 
 /// A named column of a [`Table`](super::Table).
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Column {
     name: String,
-    cells: Cells,
+    /// Shared, so that a model keeps its data without copying it.
+    cells: Arc<Cells>,
 }
 
 /// A column read as categories.
@@ -32,12 +34,12 @@ pub struct Levels {
 impl Column {
     /// A column of numbers, with NaN for a missing cell.
     pub fn from_numbers(name: impl Into<String>, values: impl Into<Vec<f64>>) -> Self {
-        Self { name: name.into(), cells: Cells::Numbers(values.into()) }
+        Self { name: name.into(), cells: Arc::new(Cells::Numbers(values.into())) }
     }
 
     /// A column of text, with the empty string for a missing cell.
     pub fn from_text(name: impl Into<String>, cells: Text) -> Self {
-        Self { name: name.into(), cells: Cells::Text(cells) }
+        Self { name: name.into(), cells: Arc::new(Cells::Text(cells)) }
     }
 
     /// The column's name.
@@ -46,7 +48,7 @@ impl Column {
     }
 
     pub(super) fn len(&self) -> usize {
-        match &self.cells {
+        match &*self.cells {
             Cells::Numbers(values) => values.len(),
             Cells::Text(text) => text.len(),
         }
@@ -54,7 +56,7 @@ impl Column {
 
     /// A cell as text; empty if it is missing.
     pub fn cell(&self, row: usize) -> Cow<'_, str> {
-        match &self.cells {
+        match &*self.cells {
             Cells::Numbers(values) if values[row].is_nan() => Cow::Borrowed(""),
             Cells::Numbers(values) => Cow::Owned(values[row].to_string()),
             Cells::Text(text) => Cow::Borrowed(text.get(row)),
@@ -63,7 +65,7 @@ impl Column {
 
     /// Whether a cell is missing.
     pub fn is_missing(&self, row: usize) -> bool {
-        match &self.cells {
+        match &*self.cells {
             Cells::Numbers(values) => values[row].is_nan(),
             Cells::Text(text) => text.get(row).is_empty(),
         }
@@ -72,7 +74,7 @@ impl Column {
     /// A cell as a finite number: NaN if it is missing, and `None` if it is anything else.
     #[inline]
     pub fn number(&self, row: usize) -> Option<f64> {
-        match &self.cells {
+        match &*self.cells {
             Cells::Numbers(values) => Some(values[row]).filter(|value| !value.is_infinite()),
             Cells::Text(text) => match text.get(row) {
                 "" => Some(f64::NAN),
@@ -84,7 +86,7 @@ impl Column {
     /// The column as categories.
     pub fn levels(&self) -> Levels {
         // Each distinct value is spelled out once, not once for each row.
-        let (labels, mut codes): (Vec<String>, _) = match &self.cells {
+        let (labels, mut codes): (Vec<String>, _) = match &*self.cells {
             Cells::Numbers(values) => {
                 let (keys, codes) = encode(values.iter().map(|x| (!x.is_nan()).then(|| x.to_bits())));
                 (keys.into_iter().map(|bits| f64::from_bits(bits).to_string()).collect(), codes)
@@ -108,11 +110,11 @@ impl Column {
     }
 
     pub(super) fn select(&self, rows: &[usize]) -> Self {
-        let cells = match &self.cells {
+        let cells = match &*self.cells {
             Cells::Numbers(values) => Cells::Numbers(rows.iter().map(|&row| values[row]).collect()),
             Cells::Text(text) => Cells::Text(rows.iter().map(|&row| text.get(row)).collect()),
         };
-        Self { name: self.name.clone(), cells }
+        Self { name: self.name.clone(), cells: Arc::new(cells) }
     }
 }
 

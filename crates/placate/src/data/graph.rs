@@ -5,12 +5,34 @@ use std::sync::Arc;
 
 use crate::{Error, Result, closest};
 
+/// An area's boundary, for drawing: closed rings of (x, y), filled by the even-odd rule.
+pub type Outline = Vec<Vec<[f64; 2]>>;
+
 /// An undirected graph whose nodes have text ids.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
+#[serde(into = "Parts", try_from = "Parts")]
 pub struct Graph {
     ids: Vec<String>,
     positions: foldhash::HashMap<String, usize>,
     edges: Vec<(usize, usize)>,
+    outlines: Vec<Outline>,
+}
+
+/// A graph as it is saved, without the index whose order would vary from run to run.
+type Parts = (Vec<String>, Vec<(usize, usize)>, Vec<Outline>);
+
+impl From<Graph> for Parts {
+    fn from(graph: Graph) -> Self {
+        (graph.ids, graph.edges, graph.outlines)
+    }
+}
+
+impl TryFrom<Parts> for Graph {
+    type Error = Error;
+
+    fn try_from((ids, edges, outlines): Parts) -> Result<Self> {
+        Ok(Self::new(ids, edges)?.with_outlines(outlines))
+    }
 }
 
 impl Graph {
@@ -35,8 +57,18 @@ impl Graph {
             Some((a, b)) => {
                 Err(Error::input(format!("edge ({a}, {b}) is outside a graph of {} areas", ids.len())))
             }
-            None => Ok(Self { ids, positions, edges }),
+            None => Ok(Self { ids, positions, edges, outlines: Vec::new() }),
         }
+    }
+
+    /// The same graph with an outline for each node, in the order of its ids.
+    pub fn with_outlines(self, outlines: Vec<Outline>) -> Self {
+        Self { outlines, ..self }
+    }
+
+    /// Each node's outline; none if the graph did not come from a map.
+    pub fn outlines(&self) -> &[Outline] {
+        &self.outlines
     }
 
     /// The nodes' ids.

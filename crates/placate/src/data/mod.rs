@@ -6,6 +6,6 @@ mod table;
 mod text;
 
 pub use column::{Column, Levels};
-pub use graph::{Graph, Graphs};
+pub use graph::{Graph, Graphs, Outline};
 pub use table::Table;
 pub use text::Text;

@@ -4,7 +4,7 @@ use super::Column;
 use crate::{Error, Result, closest};
 
 /// The data: one row for each observation.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Table {
     columns: Vec<Column>,
     /// Each row's number in the user's input, from 1, which survives [`Table::select`].
@@ -77,6 +77,32 @@ impl Table {
             values.push(column.number(row).ok_or_else(|| refuse(row))?);
         }
         Ok(values)
+    }
+
+    /// The same rows, with other columns of that length.
+    pub(crate) fn with_columns(&self, columns: Vec<Column>) -> Self {
+        Self { columns, row_numbers: self.row_numbers.clone() }
+    }
+
+    /// The columns whose names pass.
+    pub(crate) fn keeping(&self, keep: impl Fn(&str) -> bool) -> Self {
+        self.with_columns(self.columns.iter().filter(|column| keep(column.name())).cloned().collect())
+    }
+
+    /// These rows and then `other`'s, which are missing in any column that it lacks.
+    pub(crate) fn followed_by(&self, other: &Self) -> Self {
+        let stack = |column: &Column| {
+            let below = other.column(column.name()).ok();
+            let more = (0..other.rows()).map(|row| below.map_or("".into(), |below| below.cell(row)));
+            Column::from_text(
+                column.name(),
+                (0..self.rows()).map(|row| column.cell(row)).chain(more).collect(),
+            )
+        };
+        Self {
+            columns: self.columns.iter().map(stack).collect(),
+            row_numbers: [self.row_numbers(), other.row_numbers()].concat(),
+        }
     }
 
     /// A table of the given rows, which keep their numbers.

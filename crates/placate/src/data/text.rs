@@ -1,7 +1,7 @@
 //! Many short strings in one allocation.
 
 /// The cells of a column of text.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Text {
     bytes: String,
     ends: Vec<usize>,

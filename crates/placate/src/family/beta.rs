@@ -80,6 +80,10 @@ impl<L: Link> Likelihood for Beta<L> {
         (below, below)
     }
 
+    fn mean(&self, eta: f64, _: Hypers) -> f64 {
+        L::probabilities(eta).0
+    }
+
     fn sample(&self, margin: f64, eta: f64, [precision, _]: Hypers, rng: &mut ChaCha8Rng) -> f64 {
         let (a, b) = shapes::<L, f64>(eta, precision);
         let y = rand_distr::Beta::new(a, b).map_or(f64::NAN, |law| rng.sample(law));

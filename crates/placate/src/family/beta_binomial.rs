@@ -81,6 +81,10 @@ impl<L: Link> Likelihood for BetaBinomial<L> {
         ((below + ln_own.exp()).clamp(0.0, 1.0), below.clamp(0.0, 1.0))
     }
 
+    fn mean(&self, eta: f64, hypers: Hypers) -> f64 {
+        self.0.mean(eta, hypers)
+    }
+
     fn sample(&self, trials: f64, eta: f64, hypers: Hypers, rng: &mut ChaCha8Rng) -> f64 {
         let (a, b) = shapes::<L, f64>(eta, precision(hypers));
         let p = rand_distr::Beta::new(a, b).map_or(f64::NAN, |law| rng.sample(law));

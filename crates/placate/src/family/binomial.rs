@@ -59,6 +59,10 @@ impl<L: Link> Likelihood for Binomial<L> {
         (below(y + 1.0), below(y))
     }
 
+    fn mean(&self, eta: f64, _: Hypers) -> f64 {
+        L::probabilities(eta).0
+    }
+
     fn sample(&self, trials: f64, eta: f64, _: Hypers, rng: &mut ChaCha8Rng) -> f64 {
         let law = rand_distr::Binomial::new(trials as u64, L::probabilities(eta).0.min(1.0));
         law.map_or(f64::NAN, |law| rng.sample(law) as f64)

@@ -35,6 +35,10 @@ impl Likelihood for Exponential {
         Weibull.cdf(datum, eta, [1.0; 2])
     }
 
+    fn mean(&self, eta: f64, _: Hypers) -> f64 {
+        (-eta).exp()
+    }
+
     fn sample(&self, event: f64, eta: f64, _: Hypers, rng: &mut ChaCha8Rng) -> f64 {
         Weibull.sample(event, eta, [1.0; 2], rng)
     }

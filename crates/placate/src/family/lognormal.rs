@@ -55,6 +55,10 @@ impl<const CENSORED: bool> Likelihood for LogNormal<CENSORED> {
         survival::cdf_range(datum, normal::cdf((datum.cached[0] - eta) / sd))
     }
 
+    fn mean(&self, eta: f64, [sd, _]: Hypers) -> f64 {
+        (eta + 0.5 * sd * sd).exp()
+    }
+
     fn sample(&self, event: f64, eta: f64, hypers: Hypers, rng: &mut ChaCha8Rng) -> f64 {
         Real::exp(Gaussian.sample(event, eta, hypers, rng))
     }

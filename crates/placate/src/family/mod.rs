@@ -164,6 +164,11 @@ pub(crate) trait Likelihood: Sync {
     /// P(Y ≤ y) and P(Y < y). For a censored row, the cdf at the two ends of the range that Y lies in.
     fn cdf(&self, datum: Datum, eta: f64, hypers: Hypers) -> (f64, f64);
 
+    /// The expected response, or the probability for counts out of trials. It is monotone in η.
+    fn mean(&self, eta: f64, _hypers: Hypers) -> f64 {
+        if self.has_units() { eta } else { eta.exp() }
+    }
+
     /// A new response. A time is always that of the event, since censoring is no part of the model.
     fn sample(&self, companion: f64, eta: f64, hypers: Hypers, rng: &mut ChaCha8Rng) -> f64;
 }

@@ -66,6 +66,10 @@ impl Likelihood for Weibull {
         survival::cdf_range(datum, -(-(eta + shape * datum.cached[0]).exp()).exp_m1())
     }
 
+    fn mean(&self, eta: f64, [shape, _]: Hypers) -> f64 {
+        ((1.0 + 1.0 / shape).log_gamma() - eta / shape).exp()
+    }
+
     fn sample(&self, _: f64, eta: f64, [shape, _]: Hypers, rng: &mut ChaCha8Rng) -> f64 {
         Real::exp((rng.sample::<f64, _>(Exp1).ln() - eta) / shape)
     }

@@ -46,6 +46,10 @@ impl<F: Likelihood> Likelihood for ZeroInflated<F> {
         (zero + (1.0 - zero) * up_to, zero * f64::from(datum.y > 0.0) + (1.0 - zero) * below)
     }
 
+    fn mean(&self, eta: f64, [zero, _]: Hypers) -> f64 {
+        (1.0 - zero) * eta.exp()
+    }
+
     fn sample(&self, companion: f64, eta: f64, [zero, own]: Hypers, rng: &mut ChaCha8Rng) -> f64 {
         if rng.random::<f64>() < zero { 0.0 } else { self.0.sample(companion, eta, [own; 2], rng) }
     }

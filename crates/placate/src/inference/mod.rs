@@ -19,7 +19,7 @@ pub use mcmc::Diagnostics;
 pub use verdict::{Route, Verdict};
 
 use crate::posterior::{Estimate, Joint, Posterior, SAMPLES, summarise_mixture};
-use crate::{Error, Model, Result, closest};
+use crate::{Error, Model, Result};
 
 /// Which method to use.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -37,12 +37,11 @@ impl FromStr for Method {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let methods = [("auto", Self::Auto), ("laplace", Self::Laplace), ("mcmc", Self::Mcmc)];
-        let unknown = || {
-            Error::input(format!("there is no method `{name}`"))
-                .help(closest(name, methods.map(|method| method.0)))
-        };
-        methods.iter().find(|method| method.0 == name).map(|method| method.1).ok_or_else(unknown)
+        crate::error::choose(
+            "method",
+            name,
+            &[("auto", Self::Auto), ("laplace", Self::Laplace), ("mcmc", Self::Mcmc)],
+        )
     }
 }
 

@@ -6,7 +6,7 @@ use super::mcmc::Sampled;
 use crate::integration::Integral;
 
 /// The method that gave a posterior.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Route {
     /// Expectation propagation, integrated over the hyperparameters.
     Approximation,
@@ -17,7 +17,7 @@ pub enum Route {
 }
 
 /// How a posterior was computed, and how far it can be trusted.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Verdict {
     /// The method that gave it.
     pub route: Route,

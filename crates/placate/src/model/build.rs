@@ -8,6 +8,7 @@ use super::fixed::Fixed;
 use super::hyperpriors::Owner;
 use super::latent::Placed;
 use super::response::Response;
+use super::source::Recorder;
 use super::statements::Statements;
 use super::working::working_weights;
 use super::{Design, Hyperpriors, LatentPrior, Model};
@@ -25,7 +26,7 @@ const MOST_HYPERPARAMETERS: usize = 30;
 const WIDEST_OFFSETS: f64 = 50.0;
 
 /// A model in words.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Specification {
     /// Such as `cases ~ age + offset(log(expected)) + bym2(area, graph='map.gal')`.
     pub formula: String,
@@ -64,6 +65,7 @@ impl Specification {
         let mut statements = Statements::parse(&self.priors)?;
         let response = Response::new(&formula, family_name, family)?;
         let family = response.family;
+        let (given, recorder) = (table, Recorder::new(graphs));
         let usable = response.usable(table, self.drop_missing)?;
         let (observations, table) = (response.observations(&usable, self.censoring_margin)?, &*usable.table);
         let mut offsets = vec![0.0; table.rows()];
@@ -77,8 +79,14 @@ impl Specification {
             .map_err(|error| error.at(&formula.text, formula.response.span.clone()))?;
 
         let working_weights = &|| working_weights(family, &observations, &offsets, (centre, unit));
-        let inputs =
-            Inputs { formula: &formula, table, fitted: usable.fitted, graphs, unit, working_weights };
+        let inputs = Inputs {
+            formula: &formula,
+            table,
+            fitted: usable.fitted,
+            graphs: &recorder,
+            unit,
+            working_weights,
+        };
         let fixed = Fixed::new(&inputs, centre, &mut statements)?;
         let mut notes = Vec::from_iter(
             (usable.dropped > 0).then(|| format!("rows left out for a missing value: {}", usable.dropped)),
@@ -129,9 +137,13 @@ impl Specification {
                 .help("crossed terms with many levels each cost the most; merge levels or drop a term")
         })?;
 
+        let exposures = offsets.clone();
         offsets.resize(rows.len() + summaries.len(), 0.0);
         let mut model = Model {
             specification: Self { link: Some(link.to_owned()), ..self.clone() },
+            source: recorder.finish(&formula, given),
+            formula: formula.clone(),
+            exposures,
             family,
             family_hypers,
             observations,

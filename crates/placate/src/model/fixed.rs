@@ -80,7 +80,11 @@ impl Fixed {
                     .iter()
                     .filter(|(_, is_dense)| !**is_dense)
                     .map(|(&factor, _)| (common(factor), 1.0));
-                Normal { entries: [(0, 1.0)].into_iter().chain(uncentred).collect(), mean: centre, sd: wide }
+                Normal {
+                    entries: [(0, 1.0)].into_iter().chain(uncentred).collect(),
+                    mean: centre,
+                    sd: unit.intercept_sd(centre),
+                }
             }
             None if node < width => Normal { entries: vec![(node, 1.0)], mean: 0.0, sd: wide },
             None => Normal { entries: vec![(node, 1.0)], mean: 0.0, sd: level_sd / spreads[node - width].1 },

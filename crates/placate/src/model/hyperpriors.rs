@@ -9,7 +9,7 @@ use super::hyperparameter::Hyperparameter;
 use super::partition::partitions;
 use super::statements::Statements;
 use crate::Result;
-use crate::hyper::{Derived, Hyper};
+use crate::hyper::{Derived, Hyper, OfHypers};
 use crate::integration::Cloud;
 use crate::posterior::{Summary, summarise_draws, summarise_weighted};
 
@@ -47,7 +47,7 @@ impl Factor {
 enum Report {
     Source(usize),
     /// From all of θ.
-    Computed(Box<dyn Fn(&[f64]) -> f64 + Send + Sync>),
+    Computed(Box<OfHypers>),
 }
 
 /// All of a model's hyperparameters.

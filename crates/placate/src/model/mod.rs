@@ -9,6 +9,7 @@ mod implications;
 mod latent;
 mod partition;
 mod response;
+mod source;
 mod statements;
 mod working;
 
@@ -21,6 +22,7 @@ pub(crate) use design::{Design, TASK, task_rows};
 pub(crate) use hyperpriors::Hyperpriors;
 pub use implications::Implication;
 pub(crate) use latent::{LatentPrior, Precision};
+pub(crate) use source::Source;
 pub use statements::PriorDescription;
 pub use statements::convert as statement_error;
 
@@ -32,6 +34,8 @@ use crate::family::{Family, Hypers, Observations};
 /// rows, the predicted rows, the coefficients, and each term's effects.
 pub struct Model {
     pub(crate) specification: Specification,
+    formula: crate::formula::Formula,
+    pub(crate) source: Source,
     pub(crate) family: &'static dyn Family,
     pub(crate) family_hypers: Range<usize>,
     pub(crate) observations: Observations,
@@ -43,6 +47,8 @@ pub struct Model {
     pub(crate) summaries: Design,
     /// Each target's value where x = 0: its offset, and its part of the fixed effects' prior mean.
     pub(crate) offsets: Vec<f64>,
+    /// Each row's offset alone.
+    pub(crate) exposures: Vec<f64>,
     pub(crate) prior: LatentPrior,
     pub(crate) hypers: Hyperpriors,
     /// The pattern of H = Q + AᵀWA, with every pair of nodes that a target combines.
@@ -78,6 +84,11 @@ impl Model {
     /// What the model was built from, with its link filled in.
     pub fn specification(&self) -> &Specification {
         &self.specification
+    }
+
+    /// Its formula, parsed.
+    pub fn formula(&self) -> &crate::formula::Formula {
+        &self.formula
     }
 
     /// How large the model is.

@@ -15,7 +15,7 @@ pub(super) struct Response<'a> {
     formula: &'a Formula,
     /// The family, in the variant that takes this response.
     pub family: &'static dyn Family,
-    companion: Option<&'a Expr>,
+    pub companion: Option<&'a Expr>,
     weight: Option<&'a Expr>,
 }
 

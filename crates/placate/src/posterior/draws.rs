@@ -13,6 +13,9 @@ use crate::{Model, Result};
 /// The draws that are made at once, which bounds memory.
 const BATCH: usize = 32;
 
+/// Makes the z and x of the draw with an index.
+type Maker<'a> = dyn Fn(usize, &mut ChaCha8Rng) -> (Vec<f64>, Vec<f64>) + Sync + 'a;
+
 /// One joint draw of everything in a model.
 pub struct Draw<'a> {
     /// Its place among the draws, from 0. They are made in another order, for speed.
@@ -131,20 +134,15 @@ impl Posterior {
 
     fn draw(&self, count: usize, seed: u64, detail: Detail, mut visit: impl FnMut(Draw<'_>)) -> Result<()> {
         let (model, mut rng) = (&*self.model, random_stream(seed, u64::MAX / 2));
-        let mut emit =
-            |indices: &[usize], make: &(dyn Fn(usize, &mut ChaCha8Rng) -> (Vec<f64>, Vec<f64>) + Sync)| {
-                let draw = |&index: &usize| {
-                    let (z, x) = make(index, &mut random_stream(seed, index as u64));
-                    if detail.rows {
-                        Draw::new(model, index, z, &x)
-                    } else {
-                        Draw::without_rows(model, index, z, &x)
-                    }
-                };
-                indices.chunks(BATCH).for_each(|batch| {
-                    batch.par_iter().map(draw).collect::<Vec<_>>().into_iter().for_each(&mut visit)
-                });
+        let mut emit = |indices: &[usize], make: &Maker<'_>| {
+            let draw = |&index: &usize| {
+                let (z, x) = make(index, &mut random_stream(seed, index as u64));
+                if detail.rows { Draw::new(model, index, z, &x) } else { Draw::without_rows(model, index, z, &x) }
             };
+            indices.chunks(BATCH).for_each(|batch| {
+                batch.par_iter().map(draw).collect::<Vec<_>>().into_iter().for_each(&mut visit)
+            });
+        };
         let mut choose = |available: usize| {
             let mut order: Vec<usize> = (0..available).collect();
             order.shuffle(&mut rng);

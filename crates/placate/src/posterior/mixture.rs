@@ -23,6 +23,28 @@ pub(crate) struct Component {
 }
 
 impl Component {
+    /// Adds the skewness that each target is lent where its sd is `central`. Skewness grows with a
+    /// marginal's width, and vanishes with it.
+    pub fn lend(&mut self, lent: &[f64], central: &[f64]) {
+        for ((skewness, sd), (lent, central)) in
+            self.skewness.iter_mut().zip(&self.sds).zip(lent.iter().zip(central))
+        {
+            *skewness += (lent * (sd / central).min(1.5)) as f32;
+        }
+    }
+
+    /// The given targets alone.
+    pub fn select(&self, targets: &[usize]) -> Self {
+        fn pick<T: Copy>(values: &[T], targets: &[usize]) -> Vec<T> {
+            targets.iter().map(|&target| values[target]).collect()
+        }
+        Self {
+            means: pick(&self.means, targets),
+            sds: pick(&self.sds, targets),
+            skewness: pick(&self.skewness, targets),
+        }
+    }
+
     /// The targets under a Gaussian with this mean and these selected covariances. The variances of the
     /// first rows may be `known` already.
     pub fn gaussian(model: &Model, mean: &[f64], covariances: &[f64], known: &[f64]) -> Self {
@@ -39,14 +61,14 @@ impl Component {
 
 /// The standardised lognormal (exp(kZ − k²/2) − 1)/c, whose skewness is c³ + 3c.
 #[derive(Clone, Copy)]
-struct Shape {
+pub(super) struct Shape {
     c: f64,
     k: f64,
 }
 
 impl Shape {
     #[inline(always)]
-    fn new(skewness: f64) -> Self {
+    pub fn new(skewness: f64) -> Self {
         let skewness = skewness.abs().clamp(1e-5, 4.0).copysign(skewness);
         let newton = |c: f64| (2.0 * c * c * c + skewness) / (3.0 * c * c + 3.0);
         let c = newton(newton(skewness / 3.0));
@@ -54,12 +76,12 @@ impl Shape {
     }
 
     #[inline(always)]
-    fn quantile(self, score: f64) -> f64 {
+    pub fn quantile(self, score: f64) -> f64 {
         (Real::exp(self.k * (score - 0.5 * self.k)) - 1.0) / self.c
     }
 
     #[inline(always)]
-    fn cdf_and_pdf(self, x: f64) -> (f64, f64) {
+    pub fn cdf_and_pdf(self, x: f64) -> (f64, f64) {
         let scaled = (1.0 + self.c * x).max(1e-30);
         let per_k = self.k.recip();
         let (cdf, pdf) = normal_cdf_and_pdf(Real::ln(scaled) * per_k + 0.5 * self.k);

@@ -3,13 +3,16 @@
 mod draws;
 mod mixture;
 mod notes;
+mod predict;
 mod scores;
+mod stored;
 mod summary;
 
 use std::sync::Arc;
 
 pub use draws::{Draw, EffectDraw};
 pub(crate) use mixture::{Component, summarise_mixture};
+pub use predict::{Contrast, Key, Prediction, Request, Scale};
 pub use scores::{Criterion, HeldOut, LeaveOut, Scores};
 pub use summary::Summary;
 pub(crate) use summary::{summarise_draws, summarise_weighted};
@@ -29,6 +32,7 @@ pub struct Posterior {
 }
 
 /// What a method of inference delivers.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Estimate {
     /// In the model's order of targets.
     pub targets: Vec<Summary>,
@@ -38,6 +42,7 @@ pub(crate) struct Estimate {
 }
 
 /// What joint draws are made from.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Joint {
     /// Samples of z. The latent nodes come from the fast method's points.
     Mixture { samples: Vec<Vec<f64>> },

@@ -6,7 +6,7 @@ use crate::math::{largest, mean_and_sd};
 pub(super) const LEVELS: [f64; 3] = [0.025, 0.5, 0.975];
 
 /// The marginal posterior of one quantity.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Summary {
     /// The mean.
     pub mean: f64,

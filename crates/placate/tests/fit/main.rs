@@ -5,6 +5,7 @@ mod dense;
 mod families;
 mod grid;
 mod invariance;
+mod prediction;
 mod responses;
 mod structures;
 mod terms;

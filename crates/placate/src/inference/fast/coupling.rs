@@ -78,7 +78,8 @@ impl<'a, 'm> Coupling<'a, 'm> {
 
     /// The lent skewness of every target: by a local rule if a sample shows that to be good enough or
     /// the model is too large for anything else, and otherwise exactly.
-    pub fn lent(&self, variances: &[f64]) -> Lent {
+    pub fn lent(&self, sds: &[f64]) -> Lent {
+        let variances = &sds.iter().map(|sd| sd * sd).collect::<Vec<_>>();
         let model = self.solved.gaussian.model;
         let mut skewness = self.locally(variances);
         let coefficients: Vec<usize> =

@@ -102,7 +102,7 @@ impl<'m> Evidence<'m> {
         (mode.correction, mode.found.coupling) =
             coupling.evidence_error(self.probes.get_or_init(|| coupling.choose_probes()));
         mode.value += mode.correction;
-        Some(coupling.lent(&mode.found.component.sds.iter().map(|sd| sd * sd).collect::<Vec<_>>()))
+        Some(coupling.lent(&mode.found.component.sds))
     }
 }
 
@@ -119,13 +119,10 @@ pub(super) fn approximate(model: &Model, options: &Options<'_>) -> Result<Approx
 
     options.report(Progress::Stage("integrating", None));
     let mut integral = integrate(&pool, Peak { point, curvature }, 0..size);
-    for (_, Point { found: Conditional { component, .. }, .. }) in &mut integral.points {
-        // Skewness grows with a marginal's width, and vanishes with it.
-        let own = component.skewness.iter_mut().zip(&component.sds);
-        own.zip(lent.skewness.iter().zip(&central_sds)).for_each(|((skewness, sd), (lent, central))| {
-            *skewness += (lent * (sd / central).min(1.5)) as f32
-        });
-    }
+    integral
+        .points
+        .iter_mut()
+        .for_each(|(_, point)| point.found.component.lend(&lent.skewness, &central_sds));
     Ok(Approximation { integral, lent })
 }
 
@@ -147,7 +144,20 @@ pub(crate) fn revisit<'m>(
     Ok(())
 }
 
-pub(super) fn beyond_reach() -> Error {
+/// The marginals of some targets at each z. The first must be the mode.
+pub(crate) fn components(model: &Model, points: &[&[f64]], targets: &[usize]) -> Result<Vec<Component>> {
+    let (mut components, mut central) = (Vec::new(), None);
+    revisit(model, points, |_, solved, _| {
+        let mut own = component(solved);
+        let (lent, sds) =
+            central.get_or_insert_with(|| (Coupling::new(solved).lent(&own.sds).skewness, own.sds.clone()));
+        own.lend(lent, sds);
+        components.push(own.select(targets));
+    })?;
+    Ok(components)
+}
+
+pub(crate) fn beyond_reach() -> Error {
     Error::failure("the posterior cannot be computed in floating point")
         .help("look for extreme values in the data, offsets or priors")
 }

@@ -1,0 +1,157 @@
+//! Predictions after a fit agree with a fit that had the rows, and saved fits come back whole.
+
+use std::collections::HashMap;
+
+use placate::data::{Column, Table};
+use placate::{Key, Method, Options, Posterior, Request, Route, Scale, Specification, Summary};
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+use rand_distr::Poisson;
+
+const FITTED: usize = 96;
+
+/// Simulated counts for 8 groups over 12 years; then rows with no response, for new groups and later years.
+fn table(rows: std::ops::Range<usize>) -> Table {
+    let group = |row: usize| (if row < FITTED { row % 8 } else { row % 11 }) as f64;
+    let year = |row: usize| (2000 + row / 8) as f64;
+    let exposure = |row: usize| 2.0 + (row % 5) as f64;
+    let mean =
+        |row: usize| exposure(row) * (0.5 * (2.0 * group(row)).sin() + 0.4 * (0.6 * year(row)).sin()).exp();
+    let count = |row: usize| ChaCha8Rng::seed_from_u64(row as u64).sample(Poisson::new(mean(row)).unwrap());
+    let column = |name: &str, value: &dyn Fn(usize) -> f64| {
+        Column::from_numbers(name, rows.clone().map(value).collect::<Vec<_>>())
+    };
+    let y = column("y", &|row| if row < FITTED { count(row) } else { f64::NAN });
+    let columns = vec![
+        y,
+        column("group", &group),
+        column("year", &year),
+        column("exposure", &exposure),
+        column("secret", &|_| 7.0),
+    ];
+    Table::new(columns).unwrap()
+}
+
+fn fit(term: &str, table: &Table, method: Method) -> Posterior {
+    let specification =
+        Specification::new(format!("y ~ offset(log(exposure)) + (1 | group) + {term}"), "poisson");
+    specification
+        .build(table, &HashMap::new())
+        .unwrap()
+        .fit(Options { method, ..Options::default() })
+        .unwrap()
+}
+
+#[track_caller]
+fn assert_near(got: &Summary, want: &Summary, tolerance: f64) {
+    let shifts = got.values().into_iter().zip(want.values()).zip([1.0, 1.0, 0.5, 1.0, 0.5]);
+    let worst = shifts.map(|((got, want), weight)| weight * (got - want).abs()).fold(0.0, f64::max);
+    assert!(worst <= tolerance * want.sd, "{got:?} is not {want:?}");
+}
+
+fn summary(mut draws: Vec<f64>) -> Summary {
+    draws.sort_by(f64::total_cmp);
+    let count = draws.len() as f64;
+    let mean = draws.iter().sum::<f64>() / count;
+    let sd = (draws.iter().map(|draw| (draw - mean).powi(2)).sum::<f64>() / count).sqrt();
+    let [q025, q500, q975] = [0.025, 0.5, 0.975].map(|level| draws[(level * count) as usize]);
+    Summary { mean, sd, q025, q500, q975 }
+}
+
+#[test]
+fn new_groups_and_later_years_agree_with_a_fit_that_had_them() {
+    let (all, new) = (table(0..120), table(FITTED..120));
+    for (term, method, tolerance) in [
+        ("rw1(year)", Method::Auto, 0.02),
+        ("rw2(year)", Method::Auto, 0.02),
+        ("ar1(year)", Method::Auto, 0.02),
+        ("rw1(year)", Method::Mcmc, 0.15),
+    ] {
+        let (with, without) = (fit(term, &all, Method::Auto), fit(term, &table(0..FITTED), method));
+        let predicted = without
+            .predictions(&Request { data: Some(&new), scale: Scale::Link, ..Request::default() })
+            .unwrap();
+        assert_eq!(predicted.len(), new.rows());
+        predicted
+            .iter()
+            .zip(&with.predictor()[FITTED..])
+            .for_each(|(got, want)| assert_near(&got.summary, want.1, tolerance));
+        // These two rows are the same group, one and two years on.
+        assert!(predicted[14].summary.sd > predicted[3].summary.sd);
+    }
+}
+
+#[test]
+fn the_fitted_rows_give_the_predictor_again() {
+    let data = table(0..110);
+    let posterior = fit("rw1(year)", &data, Method::Auto);
+    for data in [None, Some(&data)] {
+        let predicted =
+            posterior.predictions(&Request { data, scale: Scale::Link, ..Request::default() }).unwrap();
+        let want = posterior.predictor().into_iter().map(|(row, summary)| (Key::Row(row), *summary));
+        assert!(predicted.into_iter().map(|own| (own.key, own.summary)).eq(want));
+    }
+}
+
+#[test]
+fn scales_groups_and_contrasts_agree_with_joint_draws() {
+    let (data, by) = (table(0..FITTED), ["year".to_owned()]);
+    let (posterior, exposure) = (fit("rw1(year)", &data, Method::Auto), data.numbers("exposure").unwrap());
+    let mut means = Vec::new();
+    posterior
+        .draws(16_000, 9, |draw| means.push(draw.predictor().into_iter().map(f64::exp).collect::<Vec<_>>()))
+        .unwrap();
+    let of = |value: &dyn Fn(&[f64]) -> f64| means.iter().map(|draw| value(draw)).collect::<Vec<_>>();
+    let first = |request: Request<'_>| posterior.predictions(&request).unwrap().swap_remove(0);
+    let (total, at_risk) = (|draw: &[f64]| draw[..8].iter().sum::<f64>(), exposure[..8].iter().sum::<f64>());
+
+    let rate = first(Request { scale: Scale::Rate, exceed: Some(1.0), ..Request::default() });
+    assert_near(&rate.summary, &summary(of(&|draw| draw[0] / exposure[0])), 0.06);
+    assert!(
+        (rate.exceed.unwrap() - summary(of(&|draw| f64::from(draw[0] > exposure[0]))).mean).abs() < 0.015
+    );
+    assert_near(&first(Request { by: &by, ..Request::default() }).summary, &summary(of(&total)), 0.08);
+    assert_near(
+        &first(Request { by: &by, scale: Scale::Rate, ..Request::default() }).summary,
+        &summary(of(&|draw| total(draw) / at_risk)),
+        0.08,
+    );
+    let ratio = first(Request { scale: Scale::Rate, versus: Some(&table(9..10)), ..Request::default() });
+    assert_near(&ratio.summary, &summary(of(&|draw| draw[0] / exposure[0] / (draw[9] / exposure[9]))), 0.08);
+
+    // A Poisson observation's variance is its mean's variance plus its mean.
+    let (mean, observed) = (
+        summary(of(&|draw| draw[0])),
+        first(Request { scale: Scale::Observation, ..Request::default() }).summary,
+    );
+    assert!((observed.sd.powi(2) / (mean.sd.powi(2) + mean.mean) - 1.0).abs() < 0.06);
+}
+
+#[test]
+fn a_saved_fit_comes_back_whole_and_holds_no_unused_column() {
+    for method in [Method::Auto, Method::Mcmc] {
+        let posterior = fit("rw1(year)", &table(0..100), method);
+        let loaded = Posterior::from_bytes(&posterior.to_bytes()).unwrap();
+        assert_eq!(matches!(loaded.verdict().route, Route::Mcmc(_)), method == Method::Mcmc);
+        assert!(loaded.parameters().eq(posterior.parameters()));
+        assert_eq!(loaded.to_bytes(), posterior.to_bytes());
+        let request = Request { by: &["group".to_owned()], ..Request::default() };
+        assert_eq!(loaded.predictions(&request), posterior.predictions(&request));
+        assert!(loaded.model().data().column("secret").is_err());
+    }
+}
+
+#[test]
+fn a_damaged_or_newer_fit_is_refused() {
+    let bytes = fit("rw1(year)", &table(0..FITTED), Method::Auto).to_bytes();
+    let refusal = |bytes: &[u8]| {
+        Posterior::from_bytes(bytes).err().filter(placate::Error::is_bad_input).unwrap().to_string()
+    };
+    for length in [0, 5, 14, 19, 200, bytes.len() - 1] {
+        assert!(refusal(&bytes[..length]).contains("cut short"));
+    }
+    let changed = |at: usize| [&bytes[..at], &[bytes[at] ^ 2], &bytes[at + 1..]].concat();
+    assert!(refusal(&changed(0)).contains("not a saved fit"));
+    assert!(refusal(&changed(Posterior::SIGNATURE.len())).contains("format 3"));
+    assert!(refusal(&changed(3000)).contains("damaged"));
+}
