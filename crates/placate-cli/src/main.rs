@@ -3,8 +3,8 @@
 mod draws;
 mod experts;
 mod fit;
-mod prior;
 mod predict;
+mod prior;
 mod progress;
 mod summary;
 

@@ -41,8 +41,8 @@ pub use inference::{Diagnostics, Method, Options, Progress, Route, Verdict};
 pub use model::statement_error;
 pub use model::{Implication, Model, PriorDescription, Size, Specification};
 pub use posterior::{
-    Contrast, Criterion, Draw, EffectDraw, Effects, HeldOut, Key, LeaveOut, Posterior, Prediction, Request, Scale,
-    Scores, Summary,
+    Contrast, Criterion, Draw, EffectDraw, Effects, HeldOut, Key, LeaveOut, Posterior, Prediction, Request,
+    Scale, Scores, Summary,
 };
 pub use term::bym2_scaling;
 pub use term::terms;

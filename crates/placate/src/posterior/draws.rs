@@ -137,7 +137,11 @@ impl Posterior {
         let mut emit = |indices: &[usize], make: &Maker<'_>| {
             let draw = |&index: &usize| {
                 let (z, x) = make(index, &mut random_stream(seed, index as u64));
-                if detail.rows { Draw::new(model, index, z, &x) } else { Draw::without_rows(model, index, z, &x) }
+                if detail.rows {
+                    Draw::new(model, index, z, &x)
+                } else {
+                    Draw::without_rows(model, index, z, &x)
+                }
             };
             indices.chunks(BATCH).for_each(|batch| {
                 batch.par_iter().map(draw).collect::<Vec<_>>().into_iter().for_each(&mut visit)
