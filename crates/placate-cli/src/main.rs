@@ -1,11 +1,13 @@
 //! The `placate` command: a thin layer over the library.
 
+mod compare;
 mod draws;
 mod experts;
 mod fit;
 mod predict;
 mod prior;
 mod progress;
+mod sensitivity;
 mod summary;
 
 use std::io::{ErrorKind, Write};
@@ -33,6 +35,10 @@ enum Command {
     Predict(predict::Arguments),
     /// Export joint draws from a saved fit, as CSV
     Draws(draws::Arguments),
+    /// Rank saved fits by how well they predict rows that are left out
+    Compare(compare::Arguments),
+    /// Show how far a saved fit's conclusions move when each prior is made tighter or looser
+    Sensitivity(sensitivity::Arguments),
     /// Pool expert opinions into a Bayesian network, and query it
     #[command(subcommand)]
     Experts(experts::Command),
@@ -60,6 +66,8 @@ fn run(Arguments { command, threads }: Arguments) -> Result<()> {
         Command::Fit(arguments) => fit::run(arguments),
         Command::Predict(arguments) => predict::run(arguments),
         Command::Draws(arguments) => draws::run(arguments),
+        Command::Compare(arguments) => compare::run(arguments),
+        Command::Sensitivity(arguments) => sensitivity::run(arguments),
         Command::Experts(command) => experts::run(command),
         Command::Prior(arguments) => prior::run(arguments),
     }

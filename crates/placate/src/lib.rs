@@ -42,7 +42,7 @@ pub use model::statement_error;
 pub use model::{Implication, Model, PriorDescription, Size, Specification};
 pub use posterior::{
     Contrast, Criterion, Draw, EffectDraw, Effects, HeldOut, Key, LeaveOut, Posterior, Prediction, Request,
-    Scale, Scores, Summary,
+    Scale, Scores, Sensitivity, Standing, Summary, compare,
 };
 pub use term::bym2_scaling;
 pub use term::terms;

@@ -1,6 +1,7 @@
 //! What a user says about one parameter.
 
 mod parse;
+mod restate;
 
 use std::{fmt, ops::Range};
 

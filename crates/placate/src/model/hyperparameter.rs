@@ -13,6 +13,8 @@ use crate::{Error, Result};
 pub(crate) struct Hyperparameter {
     pub description: PriorDescription,
     pub prior: Prior,
+    /// The statement that gave the prior, as the user wrote it or would have.
+    pub written: Statement,
     pub kind: Kind,
     /// Whether its value is in units of the noise's sd.
     pub(super) per_noise: bool,
@@ -68,6 +70,7 @@ impl Hyperparameter {
                 statement: Some(statement.text().to_owned()),
             },
             prior,
+            written: statement.clone(),
             kind: hyper.kind.clone(),
             per_noise: false,
             range: hyper.kind.computable_range(hyper.scale),
@@ -119,7 +122,7 @@ impl Hyperparameter {
             &parse(&equivalent)?,
             stated,
         )?;
-        (own.description.words, own.per_noise) = (words, true);
+        (own.description.words, own.per_noise, own.written) = (words, true, statement.clone());
         Ok(own)
     }
 

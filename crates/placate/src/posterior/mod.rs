@@ -5,6 +5,7 @@ mod mixture;
 mod notes;
 mod predict;
 mod scores;
+mod sensitivity;
 mod stored;
 mod summary;
 
@@ -13,7 +14,8 @@ use std::sync::Arc;
 pub use draws::{Draw, EffectDraw};
 pub(crate) use mixture::{Component, summarise_mixture};
 pub use predict::{Contrast, Key, Prediction, Request, Scale};
-pub use scores::{Criterion, HeldOut, LeaveOut, Scores};
+pub use scores::{Criterion, HeldOut, LeaveOut, Scores, Standing, compare};
+pub use sensitivity::Sensitivity;
 pub use summary::Summary;
 pub(crate) use summary::{summarise_draws, summarise_weighted};
 

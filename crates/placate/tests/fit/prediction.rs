@@ -155,3 +155,59 @@ fn a_damaged_or_newer_fit_is_refused() {
     assert!(refusal(&changed(Posterior::SIGNATURE.len())).contains("format 3"));
     assert!(refusal(&changed(3000)).contains("damaged"));
 }
+
+#[test]
+fn sensitivity_by_reweighting_agrees_with_refits() {
+    let data = table(0..FITTED);
+    let fit = |priors: &[&str]| {
+        let specification =
+            Specification::new("y ~ offset(log(exposure)) + (1 | group) + s(year)", "poisson");
+        priors
+            .iter()
+            .fold(specification, |all, prior| all.prior(*prior))
+            .build(&data, &HashMap::new())
+            .unwrap()
+            .fit(Options::default())
+            .unwrap()
+    };
+    let intercept = "Intercept ~ normal(1, 0.3)";
+    let changes = fit(&[intercept]).sensitivity(Options::default()).unwrap();
+    assert_eq!(changes.len(), 6);
+    assert!(changes.iter().any(|change| change.refitted) && changes.iter().any(|change| !change.refitted));
+    for change in changes {
+        let refit = if change.parameter == "Intercept" {
+            fit(&[&change.statement])
+        } else {
+            fit(&[intercept, &change.statement])
+        };
+        for ((name, want), got) in refit.parameters().zip(&change.quantiles) {
+            assert!(
+                (got[1] - want.q500).abs() < 0.06 * want.sd,
+                "{name} under {}: {got:?} is not {want:?}",
+                change.statement
+            );
+        }
+    }
+}
+
+#[test]
+fn the_model_that_made_the_data_compares_best_and_other_data_are_refused() {
+    let (data, fewer) = (table(0..FITTED), table(0..90));
+    let (wrong, right) = (fit("1", &data, Method::Auto), fit("rw1(year)", &data, Method::Auto));
+    let standings = placate::compare(&[("wrong", &wrong), ("right", &right)]).unwrap();
+    assert_eq!((standings[0].fit, standings[0].difference), (1, (0.0, 0.0)));
+    let rows = |standing: &placate::Standing| {
+        standing.scores.leave_one_out.iter().map(|row| row.ln_density).collect::<Vec<_>>()
+    };
+    let by_row =
+        summary(rows(&standings[1]).iter().zip(rows(&standings[0])).map(|(own, best)| own - best).collect());
+    let ((total, error), count) = (standings[1].difference, FITTED as f64);
+    assert!(
+        (total - count * by_row.mean).abs() < 1e-9
+            && (error - count * by_row.sd / (count - 1.0).sqrt()).abs() < 1e-9
+    );
+    assert!(total < 0.0 && standings[1].ln_bayes_factor < 0.0);
+    let refusal =
+        placate::compare(&[("all", &right), ("fewer", &fit("1", &fewer, Method::Auto))]).unwrap_err();
+    assert!(refusal.to_string().contains("row 91"));
+}

@@ -1,10 +1,12 @@
 //! How well a model predicts: information criteria, and scores of rows that are left out. No refit is made.
 
+mod compare;
 mod held_out;
 mod pareto;
 mod propagated;
 mod sampled;
 
+pub use compare::{Standing, compare};
 pub use held_out::LeaveOut;
 
 use super::{Joint, Posterior};
