@@ -55,15 +55,14 @@ pub fn run(arguments: Arguments) -> Result<()> {
     out.as_deref().map(check_fit_folder).transpose()?;
     let bar = Bar::new();
     let table = read_table(&data)?;
-    let model = Specification { formula, family, link, priors, drop_missing, ..Specification::default() }
-        .build(&table, &GraphFiles::default())?;
+    let specification =
+        Specification { formula, family, link, priors, drop_missing, ..Specification::default() };
     if arguments.dry_run {
-        return print(&summary::of_model(&model, seed));
+        return print(&summary::of_model(&specification.build(&table, &GraphFiles::default())?, seed));
     }
     let sharing = arguments.leave_out.map(|name| table.column(&name).cloned()).transpose()?;
-    drop(table);
 
-    let posterior = model.fit(Options {
+    let posterior = specification.fit(&table, &GraphFiles::default(), Options {
         method,
         seed,
         progress: Some(&|progress| bar.show(progress)),

@@ -24,6 +24,7 @@
 mod dialect;
 mod graph;
 mod output;
+mod precision;
 mod records;
 mod saved;
 mod source;
@@ -35,5 +36,6 @@ pub use output::{
     write_fit_with, write_folder,
 };
 pub use saved::read_fit;
+pub use precision::read_precision;
 pub use source::Source;
 pub use table::read_table;

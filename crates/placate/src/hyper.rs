@@ -20,6 +20,8 @@ pub(crate) struct Hyper {
     pub reported: bool,
     /// For the sd of a smoother, whose prior may be stated on its effective degrees of freedom.
     pub smoothing: Option<Smoothing>,
+    /// For the range of a field on a mesh.
+    pub resolution: Option<Resolution>,
 }
 
 /// How a smoother's effective degrees of freedom follow from its sd.
@@ -29,6 +31,16 @@ pub(crate) struct Smoothing {
     pub limits: (f64, f64),
     /// From the sd per unit of the noise's sd, or from the sd itself if the family has no noise.
     pub edf: Arc<dyn Fn(f64) -> f64 + Send + Sync>,
+}
+
+/// How fine a mesh is, and how fine it should be.
+#[derive(Clone)]
+pub(crate) struct Resolution {
+    pub nodes: f64,
+    /// Where the formula can take a `nodes=` option, unless the user has chosen the mesh.
+    pub option_at: Option<usize>,
+    /// The nodes needed, from the range and from the field's sd per unit of a typical row's posterior sd.
+    pub needed: Arc<dyn Fn(f64, f64) -> f64 + Send + Sync>,
 }
 
 /// A reported function of a term's hyperparameters.
@@ -53,6 +65,7 @@ impl Hyper {
             default: None,
             reported: true,
             smoothing: None,
+            resolution: None,
         }
     }
 

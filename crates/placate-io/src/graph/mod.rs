@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use placate::Result;
-use placate::data::{Graph, Graphs};
+use placate::data::{Graph, Graphs, Precision};
 
 use crate::source::Source;
 
@@ -31,7 +31,7 @@ pub fn read_graph(path: &Path) -> Result<Graph> {
     })
 }
 
-/// Graphs named by their paths, relative to the working directory. Each file is read once.
+/// Graphs and precision matrices named by their paths, relative to the working directory. Each graph is read once.
 #[derive(Debug, Default)]
 pub struct GraphFiles {
     read: Mutex<HashMap<String, Arc<Graph>>>,
@@ -44,5 +44,9 @@ impl Graphs for GraphFiles {
             read.insert(name.to_owned(), Arc::new(read_graph(Path::new(name))?));
         }
         read.graph(name)
+    }
+
+    fn precision(&self, name: &str) -> Result<Arc<Precision>> {
+        crate::read_precision(Path::new(name)).map(Arc::new)
     }
 }

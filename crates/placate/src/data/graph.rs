@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::Precision;
 use crate::{Error, Result, closest};
 
 /// An area's boundary, for drawing: closed rings of (x, y), filled by the even-odd rule.
@@ -94,6 +95,15 @@ pub trait Graphs {
     /// # Errors
     /// If there is none, or it cannot be read.
     fn graph(&self, name: &str) -> Result<Arc<Graph>>;
+
+    /// The matrix that a formula names in `precision='...'`. Unless this is overridden, it is the
+    /// Laplacian of the graph of that name.
+    ///
+    /// # Errors
+    /// If there is none, or it cannot be read.
+    fn precision(&self, name: &str) -> Result<Arc<Precision>> {
+        Ok(Arc::new(Precision::laplacian(&*self.graph(name)?)))
+    }
 }
 
 impl Graphs for HashMap<String, Arc<Graph>> {

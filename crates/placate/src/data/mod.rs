@@ -1,11 +1,13 @@
-//! What a model is built from, held in memory: a table of rows, and neighbour graphs.
+//! What a model is built from, held in memory: a table of rows, neighbour graphs and precision matrices.
 
 mod column;
 mod graph;
+mod precision;
 mod table;
 mod text;
 
 pub use column::{Column, Levels};
 pub use graph::{Graph, Graphs, Outline};
+pub use precision::Precision;
 pub use table::Table;
 pub use text::Text;

@@ -108,6 +108,10 @@ impl Specification {
             notes.extend(term.notes.iter().map(|note| format!("{name}: {note}")));
             terms.extend(sets.into_iter().map(|set| (set, term.levels.clone())));
         }
+        let meshes = owners
+            .iter()
+            .flat_map(|owner| owner.hypers.iter().filter_map(|hyper| Some((owner.name.clone(), hyper.resolution.clone()?))))
+            .collect();
         let of_family = family.hypers(unit);
         let family_hypers = count..count + of_family.len();
         owners.push(Owner { name: "family".to_owned(), hypers: of_family, derived: Vec::new() });
@@ -160,6 +164,7 @@ impl Specification {
             coefficient_sds: fixed.prior_sds,
             terms,
             notes,
+            meshes,
         };
         // Measuring x from its prior mean lets inference take that mean to be zero.
         let (mut mean, mut offsets) = (fixed.mean, model.offsets.clone());

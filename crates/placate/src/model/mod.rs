@@ -8,6 +8,7 @@ mod hyperpriors;
 mod implications;
 mod latent;
 mod partition;
+mod refine;
 mod response;
 mod source;
 mod statements;
@@ -27,6 +28,7 @@ pub use statements::PriorDescription;
 pub use statements::convert as statement_error;
 
 use crate::family::{Family, Hypers, Observations};
+use crate::hyper::Resolution;
 
 /// A latent Gaussian model that is ready to fit. [`Specification::build`] makes one.
 ///
@@ -61,6 +63,8 @@ pub struct Model {
     /// Each term's name and levels.
     pub(crate) terms: Vec<(String, Vec<String>)>,
     pub(crate) notes: Vec<String>,
+    /// Each mesh, with the name of its term.
+    meshes: Vec<(String, Resolution)>,
 }
 
 /// How large a [`Model`] is.

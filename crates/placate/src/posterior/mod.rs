@@ -124,6 +124,11 @@ impl Posterior {
         &self.verdict
     }
 
+    /// The linear predictor of each row that has a response.
+    pub(crate) fn fitted_rows(&self) -> &[Summary] {
+        &self.estimate.targets[..self.model.fitted()]
+    }
+
     fn point_coordinates(&self) -> Vec<&[f64]> {
         self.points.iter().map(|(_, z)| &z[..]).collect()
     }

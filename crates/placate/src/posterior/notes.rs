@@ -9,6 +9,7 @@ impl Posterior {
     /// The model's [notes](crate::Model::notes), and any on separation or on priors that the data contradict.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = self.model.notes().to_vec();
+        notes.extend(self.coarse_meshes());
         let priors = self.model.coefficients.iter().zip(&self.model.coefficient_sds);
         let vague = self
             .coefficients()

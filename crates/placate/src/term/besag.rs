@@ -8,6 +8,7 @@ use placate_priors::{Kind, Mixing};
 use super::icar::Icar;
 use super::{Arguments, Field, Term};
 use crate::data::Graph;
+use crate::formula::Expr;
 use crate::hyper::Hyper;
 use crate::math::{Dual, Real, Rows};
 use crate::{Error, Result, closest};
@@ -42,21 +43,7 @@ struct Map {
 impl Map {
     fn new(arguments: &Arguments<'_>) -> Result<Self> {
         let ([column], graph) = (arguments.columns()?, arguments.graph()?);
-        let (labels, codes) = arguments.levels(column)?;
-        let areas: Vec<Option<usize>> = labels.iter().map(|label| graph.position(label)).collect();
-        let area = |(row, &code): (usize, &u32)| {
-            areas[code as usize].map(|area| area as u32).ok_or_else(|| {
-                let (label, others) =
-                    (&labels[code as usize], areas.iter().filter(|area| area.is_none()).count() - 1);
-                let more = if others > 0 { format!(", nor are {others} other ids") } else { String::new() };
-                Error::input(format!(
-                    "{}: area `{label}` is not in the graph{more}",
-                    arguments.place(column, row)
-                ))
-                .help(advice(label, &labels, &graph))
-            })
-        };
-        let area_of_row = codes.iter().enumerate().map(area).collect::<Result<_>>()?;
+        let area_of_row = positions(arguments, column, &graph)?;
         if graph.edges().is_empty() {
             return Err(
                 Error::input("no two areas of the graph are neighbours").help("use an `iid` term instead")
@@ -90,6 +77,25 @@ impl Map {
         Term::by_level(field, hypers, ids.to_vec(), effects, &self.area_of_row)
             .noting(notes.into_iter().flatten())
     }
+}
+
+/// Where each row's id stands in the graph.
+pub(super) fn positions(arguments: &Arguments<'_>, column: &Expr, graph: &Graph) -> Result<Vec<u32>> {
+        let (labels, codes) = arguments.levels(column)?;
+        let areas: Vec<Option<usize>> = labels.iter().map(|label| graph.position(label)).collect();
+        let area = |(row, &code): (usize, &u32)| {
+            areas[code as usize].map(|area| area as u32).ok_or_else(|| {
+                let (label, others) =
+                    (&labels[code as usize], areas.iter().filter(|area| area.is_none()).count() - 1);
+                let more = if others > 0 { format!(", nor are {others} other ids") } else { String::new() };
+                Error::input(format!(
+                    "{}: area `{label}` is not in the graph{more}",
+                    arguments.place(column, row)
+                ))
+                .help(advice(label, &labels, graph))
+            })
+        };
+        codes.iter().enumerate().map(area).collect()
 }
 
 /// The usual reasons for an id to be missing: numbering from another origin, lost zeros, a typing error.

@@ -111,7 +111,7 @@ fn sums_to_zero(components: &[Vec<usize>]) -> Vec<Constraint> {
 }
 
 /// The connected components, by union and find.
-fn components(graph: &Graph) -> Vec<Vec<usize>> {
+pub(super) fn components(graph: &Graph) -> Vec<Vec<usize>> {
     fn root(parent: &mut [usize], mut node: usize) -> usize {
         while parent[node] != node {
             parent[node] = parent[parent[node]];

@@ -8,14 +8,18 @@ mod basis;
 mod besag;
 mod fgn;
 mod field;
+mod gmrf;
 mod icar;
 mod iid;
 mod names;
 mod product;
-mod scaling;
 mod seasonal;
 mod slopes;
 mod spline;
+mod matern;
+mod rw2d;
+mod scaling;
+mod structure;
 mod walk;
 
 use std::collections::HashSet;
@@ -87,6 +91,14 @@ const TERMS: &[TermKind] = &[
         options: &["graph"],
         build: besag::bym2,
     },
+    TermKind { name: "rw2d", examples: &["rw2d(group, time)"], options: &["step"], build: rw2d::build },
+    TermKind {
+        name: "matern",
+        examples: &["matern(east, north, nodes=60)", "matern(east, north, nodes=60, range=east, sd=north)"],
+        options: &["nodes", "resolution", "margin", "lonlat", "range", "sd"],
+        build: matern::build,
+    },
+    TermKind { name: "gmrf", examples: &["gmrf(area, precision='map')"], options: &["precision"], build: gmrf::build },
 ];
 
 /// The name of each kind of term, with each of its examples. They use whole-numbered columns `group`,

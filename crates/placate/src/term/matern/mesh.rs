@@ -1,0 +1,105 @@
+//! The mesh: equilateral triangles over the region, whose edges double in each of a series of rings.
+//!
+//! Nodes are points of one lattice, in units of its edge, so the mesh depends on the sites only through
+//! their region. The rings are cheap, and run far enough out that the boundary is not felt at any range
+//! that the data could tell from infinity.
+
+use spade::{DelaunayTriangulation, FloatTriangulation, Point2, Triangulation};
+
+use super::Point;
+use super::region::Region;
+use crate::math::Rows;
+use crate::term::Matrix;
+
+/// √3/2, the height and the area for each node of the lattice. It has few bits, so that multiples are exact.
+const HEIGHT: f64 = 908_093.0 / 1_048_576.0;
+/// The width of each ring, in its own edges.
+const RING: f64 = 2.0;
+/// How far the rings reach, in diameters.
+const REACH: f64 = 5.0;
+
+/// How the number of nodes in the region and its margin follows from the edge h: (area/h² + rim/h).
+#[derive(Clone, Copy)]
+pub(super) struct Density {
+    area: f64,
+    rim: f64,
+}
+
+impl Density {
+    pub fn new(region: &Region, margin: f64) -> Self {
+        let area = (region.area + 0.25 * region.band(margin)) / HEIGHT;
+        Self { area, rim: 0.75 * RING * region.perimeter / HEIGHT }
+    }
+
+    pub fn nodes(self, edge: f64) -> f64 {
+        (self.area / edge + self.rim) / edge
+    }
+
+    pub fn edge(self, nodes: f64) -> f64 {
+        (self.rim + (self.rim * self.rim + 4.0 * nodes * self.area).sqrt()) / (2.0 * nodes)
+    }
+}
+
+pub(super) struct Mesh {
+    /// The shortest edge, in diameters.
+    pub edge: f64,
+    triangles: DelaunayTriangulation<Point2<f64>>,
+}
+
+impl Mesh {
+    /// The first ring covers the `margin`.
+    pub fn new(region: &Region, edge: f64, margin: f64) -> Self {
+        let (mut nodes, mut step, mut inner, mut outer) = (Vec::new(), 1.0, f64::NEG_INFINITY, RING * edge);
+        while inner < REACH {
+            let count = ((0.5 + outer) / (HEIGHT * step * edge)) as i32 + 2;
+            for (j, i) in (-count..=count).flat_map(|j| (-count..=count).map(move |i| (j, i))) {
+                let node = [step * (f64::from(i) + 0.5 * f64::from(j & 1)), step * HEIGHT * f64::from(j)];
+                let distance = region.distance(node.map(|x| x * edge));
+                if inner < distance && distance <= outer {
+                    nodes.push(Point2::from(node));
+                }
+            }
+            step *= 2.0;
+            (inner, outer) = (outer, (outer + RING * step * edge).max(margin + step * edge));
+        }
+        Self { edge, triangles: DelaunayTriangulation::bulk_load_stable(nodes).expect("finite nodes") }
+    }
+
+    /// The nodes, in the region's coordinates.
+    pub fn nodes(&self) -> impl Iterator<Item = Point> {
+        self.triangles.vertices().map(|node| [node.position().x * self.edge, node.position().y * self.edge])
+    }
+
+    /// Each point, which must be in the mesh, as a mean of the corners of its triangle.
+    pub fn interpolation(&self, points: &[Point]) -> Rows {
+        let (locator, mut weights, mut rows) = (self.triangles.barycentric(), Vec::new(), Rows::default());
+        for point in points {
+            locator.get_weights(snapped(point.map(|x| x / self.edge)), &mut weights);
+            rows.push(weights.iter().map(|(node, weight)| (node.index(), *weight)));
+        }
+        rows
+    }
+
+    /// The lumped mass C and the stiffness G of linear elements, with the shortest edge as the unit of length.
+    pub fn elements(&self) -> (Vec<f64>, Matrix) {
+        let (mut mass, mut stiffness) = (vec![0.0; self.triangles.num_vertices()], Matrix::new());
+        for face in self.triangles.inner_faces() {
+            let (nodes, at, area) = (face.vertices().map(|node| node.index()), face.positions(), face.area());
+            let opposite = |k: usize| [at[(k + 1) % 3].x - at[(k + 2) % 3].x, at[(k + 1) % 3].y - at[(k + 2) % 3].y];
+            for a in 0..3 {
+                mass[nodes[a]] += area / 3.0;
+                for b in 0..=a {
+                    let ([x, y], [u, v]) = (opposite(a), opposite(b));
+                    stiffness.push((nodes[a], nodes[b], (x * u + y * v) / (4.0 * area)));
+                }
+            }
+        }
+        (mass, stiffness)
+    }
+}
+
+/// A point without the last bits, which a change of units disturbs.
+pub(super) fn snapped(point: Point) -> Point2<f64> {
+    const GRID: f64 = (1u64 << 30) as f64;
+    point.map(|x| (x * GRID).round() / GRID + 0.0).into()
+}
