@@ -62,12 +62,11 @@ pub fn run(arguments: Arguments) -> Result<()> {
     }
     let sharing = arguments.leave_out.map(|name| table.column(&name).cloned()).transpose()?;
 
-    let posterior = specification.fit(&table, &GraphFiles::default(), Options {
-        method,
-        seed,
-        progress: Some(&|progress| bar.show(progress)),
-        ..Options::default()
-    })?;
+    let posterior = specification.fit(
+        &table,
+        &GraphFiles::default(),
+        Options { method, seed, progress: Some(&|progress| bar.show(progress)), ..Options::default() },
+    )?;
     let rule = sharing.as_ref().map(LeaveOut::Sharing).or(arguments.leave_out_nearest.map(LeaveOut::Nearest));
     let scores = (arguments.scores || rule.is_some()).then(|| posterior.scores(rule)).transpose()?;
     out.map(|dir| write_fit(&dir, &posterior, scores.as_ref())).transpose()?;

@@ -23,7 +23,8 @@ const MOST_ROWS: usize = 5_000_000;
 /// If the file cannot be read, an entry is malformed or repeated, or the matrix is not symmetric.
 pub fn read_precision(path: &Path) -> Result<Precision> {
     Source::read(path, |source| {
-        let is_market = source.text.trim_start().starts_with('%') || path.extension().is_some_and(|end| end == "mtx");
+        let is_market =
+            source.text.trim_start().starts_with('%') || path.extension().is_some_and(|end| end == "mtx");
         let (ids, entries) = if is_market { market(source) } else { delimited(source) }?;
         if entries.is_empty() {
             return Err(source.error("there are no entries").help("list `i,j,value` on each line"));
@@ -46,14 +47,19 @@ fn market(source: Source) -> Result<(Vec<String>, Entries)> {
             "the first line must be `%%MatrixMarket matrix coordinate real symmetric`, or end in `general`",
         ));
     };
-    let mut triples = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('%')).map(|(at, line)| {
-        let mut words = line.split_whitespace();
-        let mut read = || Some((words.next()?.parse().ok()?, words.next()?.parse().ok()?, words.next()?.parse().ok()?));
-        let triple: Option<(usize, usize, f64)> = read();
-        triple.filter(|_| words.next().is_none()).map(|triple| (at, triple)).ok_or_else(|| {
-            source.error_at(at, format!("{} is not two whole numbers and a value", excerpt(line))).help("correct the line")
-        })
-    });
+    let mut triples =
+        lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('%')).map(|(at, line)| {
+            let mut words = line.split_whitespace();
+            let mut read = || {
+                Some((words.next()?.parse().ok()?, words.next()?.parse().ok()?, words.next()?.parse().ok()?))
+            };
+            let triple: Option<(usize, usize, f64)> = read();
+            triple.filter(|_| words.next().is_none()).map(|triple| (at, triple)).ok_or_else(|| {
+                source
+                    .error_at(at, format!("{} is not two whole numbers and a value", excerpt(line)))
+                    .help("correct the line")
+            })
+        });
     let (at, (size, columns, count)) = triples.next().transpose()?.unwrap_or_default();
     if size != columns || size > MOST_ROWS {
         return Err(source
@@ -89,7 +95,11 @@ fn delimited(source: Source) -> Result<(Vec<String>, Entries)> {
             continue;
         }
         let is_heading = |cell: &str| !cell.contains(|c: char| c.is_ascii_digit());
-        if skipped.is_none() && entries.is_empty() && !row.filled().any(is_number) && row.filled().last().is_some_and(is_heading) {
+        if skipped.is_none()
+            && entries.is_empty()
+            && !row.filled().any(is_number)
+            && row.filled().last().is_some_and(is_heading)
+        {
             // R and pandas add a first column with a blank heading.
             skipped = Some(usize::from(row.cells[0].is_empty()));
             continue;
@@ -103,7 +113,10 @@ fn delimited(source: Source) -> Result<(Vec<String>, Entries)> {
         }
         // Among cells split at commas, a comma in a number could as well group its thousands.
         let spelled = if records.delimiter == b',' { value.to_string() } else { value.replace(',', ".") };
-        let value = spelled.replace('\u{2212}', "-").parse().map_err(|_| refuse(format!("{} is not a number", excerpt(value))))?;
+        let value = spelled
+            .replace('\u{2212}', "-")
+            .parse()
+            .map_err(|_| refuse(format!("{} is not a number", excerpt(value))))?;
         let [i, j] = [i, j].map(|id| {
             *positions.entry(id.clone()).or_insert_with(|| {
                 ids.push(id.to_string());

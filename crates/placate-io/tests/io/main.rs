@@ -2,6 +2,7 @@
 
 mod graphs;
 mod output;
+mod precisions;
 mod properties;
 mod tables;
 

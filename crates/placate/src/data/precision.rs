@@ -26,7 +26,10 @@ impl Precision {
         let mut given = BTreeMap::new();
         for (i, j, value) in entries {
             if i.max(j) >= ids.len() {
-                return Err(Error::input(format!("entry ({i}, {j}) is outside a matrix of {} rows", ids.len())));
+                return Err(Error::input(format!(
+                    "entry ({i}, {j}) is outside a matrix of {} rows",
+                    ids.len()
+                )));
             } else if value != 0.0 && !(1e-100..1e100).contains(&value.abs()) {
                 return Err(Error::input(format!("{} is {value:e}, outside 1e-100 to 1e100", name(i, j)))
                     .help("correct it, or rescale the matrix"));

@@ -7,6 +7,7 @@ use super::design::shared_pairs;
 use super::fixed::Fixed;
 use super::hyperpriors::Owner;
 use super::latent::Placed;
+use super::refine::Mesh;
 use super::response::Response;
 use super::source::Recorder;
 use super::statements::Statements;
@@ -97,7 +98,9 @@ impl Specification {
         let mut fields = vec![Placed { field: fixed.field, first: 0, hypers: 0..0 }];
         let (mut designs, mut summaries, mut terms) =
             (vec![(0, fixed.sparse)], fixed.coefficients, Vec::new());
+        let mut meshes = Vec::new();
         for Named { name, sets, term } in term::build_all(&inputs)? {
+            meshes.extend(Mesh::of(&name, &term, unit));
             let first = size;
             size += term.field.size;
             fields.push(Placed { field: term.field, first, hypers: count..count + term.hypers.len() });
@@ -108,10 +111,6 @@ impl Specification {
             notes.extend(term.notes.iter().map(|note| format!("{name}: {note}")));
             terms.extend(sets.into_iter().map(|set| (set, term.levels.clone())));
         }
-        let meshes = owners
-            .iter()
-            .flat_map(|owner| owner.hypers.iter().filter_map(|hyper| Some((owner.name.clone(), hyper.resolution.clone()?))))
-            .collect();
         let of_family = family.hypers(unit);
         let family_hypers = count..count + of_family.len();
         owners.push(Owner { name: "family".to_owned(), hypers: of_family, derived: Vec::new() });

@@ -28,7 +28,6 @@ pub use statements::PriorDescription;
 pub use statements::convert as statement_error;
 
 use crate::family::{Family, Hypers, Observations};
-use crate::hyper::Resolution;
 
 /// A latent Gaussian model that is ready to fit. [`Specification::build`] makes one.
 ///
@@ -63,8 +62,7 @@ pub struct Model {
     /// Each term's name and levels.
     pub(crate) terms: Vec<(String, Vec<String>)>,
     pub(crate) notes: Vec<String>,
-    /// Each mesh, with the name of its term.
-    meshes: Vec<(String, Resolution)>,
+    meshes: Vec<refine::Mesh>,
 }
 
 /// How large a [`Model`] is.

@@ -2,8 +2,9 @@
 
 use super::Specification;
 use crate::data::{Graphs, Table};
-use crate::hyper::Resolution;
+use crate::hyper::{Hyper, Resolution, Unit};
 use crate::posterior::summarise_draws;
+use crate::term::Term;
 use crate::{Method, Options, Posterior, Result};
 
 const MOST_REFITS: usize = 2;
@@ -11,6 +12,34 @@ const MOST_REFITS: usize = 2;
 const MOST_LEVELS: f64 = 30_000.0;
 /// A finer mesh has this many times the nodes that seem needed, since it tends to shorten the range.
 const SPARE: f64 = 1.3;
+
+/// A mesh within a model.
+#[derive(Clone)]
+pub(super) struct Mesh {
+    resolution: Resolution,
+    /// The names of its term, and of its range.
+    term: String,
+    range: String,
+    /// The typical size of a covariate that multiplies the field.
+    spread: f64,
+    most_nodes: f64,
+}
+
+impl Mesh {
+    pub fn of<'a>(name: &'a str, term: &'a Term, unit: Unit) -> impl Iterator<Item = Self> + 'a {
+        let sd = term.hypers.iter().find(|hyper| hyper.name == "sd");
+        term.hypers.iter().filter_map(move |range| {
+            let resolution = range.resolution.clone()?;
+            Some(Self {
+                term: name.to_owned(),
+                range: format!("{name}.{}", range.name),
+                spread: Hyper::sd(unit).scale / sd?.scale,
+                most_nodes: resolution.nodes * MOST_LEVELS / term.effects.len() as f64,
+                resolution,
+            })
+        })
+    }
+}
 
 impl Specification {
     /// Builds the model and fits it. A mesh whose resolution the formula leaves open is refined, at most
@@ -22,7 +51,7 @@ impl Specification {
     pub fn fit(&self, table: &Table, graphs: &dyn Graphs, options: Options<'_>) -> Result<Posterior> {
         let mut model = self.build(table, graphs)?;
         let mut open = model.meshes.clone();
-        open.retain(|(_, mesh)| mesh.option_at.is_some());
+        open.retain(|mesh| mesh.resolution.option_at.is_some());
         if open.is_empty() {
             return model.fit(options);
         }
@@ -30,15 +59,15 @@ impl Specification {
             // The fast method is enough to choose a mesh.
             let pilot = model.fit(Options { method: Method::Laplace, ..options })?;
             let mut refined = false;
-            for (term, mesh) in &mut open {
-                let levels = pilot.effects().find(|own| own.term == term).map_or(1, |own| own.levels.len());
-                let needed = pilot.nodes_needed(term, mesh);
-                let finer = hundreds((SPARE * needed).min(mesh.nodes * MOST_LEVELS / levels as f64));
-                if needed > mesh.nodes && finer > SPARE * mesh.nodes {
-                    (mesh.nodes, refined) = (finer, true);
+            for mesh in &mut open {
+                let (needed, nodes) = (pilot.nodes_needed(mesh), mesh.resolution.nodes);
+                let finer = hundreds((SPARE * needed).min(mesh.most_nodes));
+                if needed > nodes && finer > SPARE * nodes {
+                    (mesh.resolution.nodes, refined) = (finer, true);
                 }
             }
-            let stands = options.method == Method::Laplace || options.method == Method::Auto && pilot.verdict().reliable;
+            let stands = options.method == Method::Laplace
+                || options.method == Method::Auto && pilot.verdict().reliable;
             if !refined && stands {
                 return Ok(pilot);
             }
@@ -50,8 +79,11 @@ impl Specification {
         model.fit(options)
     }
 
-    fn with_nodes(&self, meshes: &[(String, Resolution)]) -> Self {
-        let mut options: Vec<_> = meshes.iter().filter_map(|(_, mesh)| Some((mesh.option_at?, mesh.nodes))).collect();
+    fn with_nodes(&self, meshes: &[Mesh]) -> Self {
+        let mut options: Vec<_> = meshes
+            .iter()
+            .filter_map(|mesh| Some((mesh.resolution.option_at?, mesh.resolution.nodes)))
+            .collect();
         options.sort_by_key(|option| option.0);
         options.dedup();
         let mut formula = self.formula.clone();
@@ -69,21 +101,19 @@ fn hundreds(nodes: f64) -> f64 {
 }
 
 impl Posterior {
-    fn nodes_needed(&self, term: &str, mesh: &Resolution) -> f64 {
-        let median = |name: &str| self.parameter(&format!("{term}.{name}")).map_or(f64::NAN, |own| own.q500);
+    fn nodes_needed(&self, mesh: &Mesh) -> f64 {
+        let median = |name: &str| self.parameter(name).map_or(f64::NAN, |own| own.q500);
         let mut sds: Vec<f64> = self.fitted_rows().iter().map(|row| row.sd).collect();
-        (mesh.needed)(median("range"), median("sd") / summarise_draws(&mut sds).q500)
+        let sd = mesh.spread * median(&format!("{}.sd", mesh.term));
+        (mesh.resolution.needed)(median(&mesh.range), sd / summarise_draws(&mut sds).q500)
     }
 
     /// A warning for each mesh that is still much too coarse.
     pub(crate) fn coarse_meshes(&self) -> impl Iterator<Item = String> {
-        self.model().meshes.iter().filter_map(|(term, mesh)| {
-            let needed = self.nodes_needed(term, mesh);
-            (needed > 1.5 * mesh.nodes).then(|| {
-                format!(
-                    "{term}: its mesh is too coarse for the fitted field, which biases its range and sd; try `nodes={}`",
-                    hundreds(needed)
-                )
+        self.model().meshes.iter().filter_map(|mesh| {
+            let (term, needed) = (&mesh.term, hundreds(self.nodes_needed(mesh)));
+            (needed > 1.5 * mesh.resolution.nodes).then(|| {
+                format!("{term}: its mesh is too coarse for the fitted field, which biases its range and sd; it needs about `nodes={needed}`")
             })
         })
     }

@@ -81,21 +81,21 @@ impl Map {
 
 /// Where each row's id stands in the graph.
 pub(super) fn positions(arguments: &Arguments<'_>, column: &Expr, graph: &Graph) -> Result<Vec<u32>> {
-        let (labels, codes) = arguments.levels(column)?;
-        let areas: Vec<Option<usize>> = labels.iter().map(|label| graph.position(label)).collect();
-        let area = |(row, &code): (usize, &u32)| {
-            areas[code as usize].map(|area| area as u32).ok_or_else(|| {
-                let (label, others) =
-                    (&labels[code as usize], areas.iter().filter(|area| area.is_none()).count() - 1);
-                let more = if others > 0 { format!(", nor are {others} other ids") } else { String::new() };
-                Error::input(format!(
-                    "{}: area `{label}` is not in the graph{more}",
-                    arguments.place(column, row)
-                ))
-                .help(advice(label, &labels, graph))
-            })
-        };
-        codes.iter().enumerate().map(area).collect()
+    let (labels, codes) = arguments.levels(column)?;
+    let areas: Vec<Option<usize>> = labels.iter().map(|label| graph.position(label)).collect();
+    let area = |(row, &code): (usize, &u32)| {
+        areas[code as usize].map(|area| area as u32).ok_or_else(|| {
+            let (label, others) =
+                (&labels[code as usize], areas.iter().filter(|area| area.is_none()).count() - 1);
+            let more = if others > 0 { format!(", nor are {others} other ids") } else { String::new() };
+            Error::input(format!(
+                "{}: area `{label}` is not in the graph{more}",
+                arguments.place(column, row)
+            ))
+            .help(advice(label, &labels, graph))
+        })
+    };
+    codes.iter().enumerate().map(area).collect()
 }
 
 /// The usual reasons for an id to be missing: numbering from another origin, lost zeros, a typing error.

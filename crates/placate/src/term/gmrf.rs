@@ -37,8 +37,10 @@ pub(super) fn build(arguments: &Arguments<'_>) -> Result<Term> {
             empty += 1;
         } else if let Some(&node) = nodes.iter().find(|&&node| diagonal[node] <= 0.0) {
             let (id, value) = (&ids[node], diagonal[node]);
-            return Err(Error::input(format!("`{name}` has {value} on its diagonal at `{id}`, so it is not a precision"))
-                .help("make the diagonal positive; for a matrix of neighbours, use `besag` or `bym2`"));
+            return Err(Error::input(format!(
+                "`{name}` has {value} on its diagonal at `{id}`, so it is not a precision"
+            ))
+            .help("make the diagonal positive; for a matrix of neighbours, use `besag` or `bym2`"));
         } else if nodes.iter().all(|&node| sums[node].abs() <= Precision::ROUNDING * diagonal[node]) {
             structure.extend(nodes.iter().map(|&node| (node, node, -sums[node])));
             constraints.push(Constraint::sum_to_zero(nodes.iter().copied()));
@@ -51,11 +53,14 @@ pub(super) fn build(arguments: &Arguments<'_>) -> Result<Term> {
 
     let intrinsic = constraints.len();
     let field = scaled_field(&structure, constraints, &parts)?.ok_or_else(|| {
-        Error::input(format!("`{name}` is indefinite, or singular in more than a constant on each connected part"))
-            .help("add a little to its diagonal; for a penalty that leaves a trend free, use `rw2` or `rw2d`")
+        Error::input(format!(
+            "`{name}` is indefinite, or singular in more than a constant on each connected part"
+        ))
+        .help("add a little to its diagonal; for a penalty that leaves a trend free, use `rw2` or `rw2d`")
     })?;
     let notes = [
-        (intrinsic > 0).then(|| format!("connected parts that are intrinsic, and so sum to zero: {intrinsic}")),
+        (intrinsic > 0)
+            .then(|| format!("connected parts that are intrinsic, and so sum to zero: {intrinsic}")),
         (empty > 0).then(|| format!("ids whose rows are empty, and whose effects are independent: {empty}")),
     ];
     let hypers = vec![Hyper::sd(arguments.inputs.unit)];

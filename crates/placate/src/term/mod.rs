@@ -11,14 +11,14 @@ mod field;
 mod gmrf;
 mod icar;
 mod iid;
+mod matern;
 mod names;
 mod product;
+mod rw2d;
+mod scaling;
 mod seasonal;
 mod slopes;
 mod spline;
-mod matern;
-mod rw2d;
-mod scaling;
 mod structure;
 mod walk;
 
@@ -98,7 +98,12 @@ const TERMS: &[TermKind] = &[
         options: &["nodes", "resolution", "margin", "lonlat", "range", "sd"],
         build: matern::build,
     },
-    TermKind { name: "gmrf", examples: &["gmrf(area, precision='map')"], options: &["precision"], build: gmrf::build },
+    TermKind {
+        name: "gmrf",
+        examples: &["gmrf(area, precision='map')"],
+        options: &["precision"],
+        build: gmrf::build,
+    },
 ];
 
 /// The name of each kind of term, with each of its examples. They use whole-numbered columns `group`,

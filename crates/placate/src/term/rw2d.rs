@@ -36,13 +36,15 @@ pub(super) fn build(arguments: &Arguments<'_>) -> Result<Term> {
     }
 
     let trends = [standardised(size, |node| node / width), standardised(size, |node| node % width)];
-    let flat = |trend: &[f64], anchor| Constraint { weights: trend.iter().copied().enumerate().collect(), anchor };
+    let flat =
+        |trend: &[f64], anchor| Constraint { weights: trend.iter().copied().enumerate().collect(), anchor };
     // Three corners fix a plane.
     let constraints =
         vec![Constraint::sum_to_zero(0..size), flat(&trends[0], size - width), flat(&trends[1], width - 1)];
-    let plate = scaled_field(&penalty(height, width), constraints, &[(0..size).collect()])?.ok_or_else(|| {
-        Error::input("the lattice is too long to compute with").help("round the values to a larger step")
-    })?;
+    let plate =
+        scaled_field(&penalty(height, width), constraints, &[(0..size).collect()])?.ok_or_else(|| {
+            Error::input("the lattice is too long to compute with").help("round the values to a larger step")
+        })?;
     // The penalty says nothing of a plane, so its two slopes are nodes, under a wide prior.
     let field = plate.beside(Field::independent(2).driven_by(|theta| vec![theta[1]]));
     let effects =
@@ -50,7 +52,8 @@ pub(super) fn build(arguments: &Arguments<'_>) -> Result<Term> {
 
     let unit = arguments.inputs.unit;
     let label = |node: usize| format!("{}:{}", down.labels[node / width], across.labels[node % width]);
-    let cells: Vec<u32> = down.places.iter().zip(&across.places).map(|(i, j)| (i * width + j) as u32).collect();
+    let cells: Vec<u32> =
+        down.places.iter().zip(&across.places).map(|(i, j)| (i * width + j) as u32).collect();
     let hypers = vec![Hyper::sd(unit), Hyper::trend_sd(unit)];
     Ok(Term::by_level(field, hypers, (0..size).map(label).collect(), effects, &cells)
         .noting(down.note.into_iter().chain(across.note)))
@@ -72,8 +75,10 @@ impl Side {
         // Unlike a walk, a plate that is extended changes where it was.
         if let Some(row) = places.iter().position(|place| !axis.fitted.contains(place)) {
             let cell = arguments.place(column, row);
-            return Err(Error::input(format!("{cell}: this is outside the lattice of the rows that have a response"))
-                .help("remove the row, or use `matern`, which predicts beyond the data"));
+            return Err(Error::input(format!(
+                "{cell}: this is outside the lattice of the rows that have a response"
+            ))
+            .help("remove the row, or use `matern`, which predicts beyond the data"));
         }
         let note = axis.note.map(|note| format!("along `{}`, {note}", column.text()));
         Ok(Self { labels: axis.labels, places, note })

@@ -34,7 +34,8 @@ pub(super) fn scaled_field(
     let ln_det = factor.ln_det() + scales.iter().map(|scale| scale.ln()).sum::<f64>()
         - constraints.iter().map(|constraint| scales[constraint.anchor].ln()).sum::<f64>();
     let scaled = pattern.entries().zip(values).map(|((i, j), value)| (i, j, scales[i] * value)).collect();
-    Ok((condition < WORST_CONDITION && ln_det.is_finite()).then(|| Field::scaled(size, scaled, constraints, ln_det)))
+    Ok((condition < WORST_CONDITION && ln_det.is_finite())
+        .then(|| Field::scaled(size, scaled, constraints, ln_det)))
 }
 
 /// A matrix as a pattern and its values.

@@ -48,7 +48,7 @@ pub fn eigen(matrix: &Matrix) -> Vec<(f64, Vec<f64>)> {
 }
 
 /// The pseudo-inverse of DᵀD, scaled so that the geometric mean of its diagonal is 1.
-fn intrinsic(size: usize, differences: &[Vec<(usize, f64)>]) -> Matrix {
+pub fn intrinsic(size: usize, differences: &[Vec<(usize, f64)>]) -> Matrix {
     let mut structure = matrix(size, |_, _| 0.0);
     for row in differences {
         row.iter().for_each(|&(i, a)| row.iter().for_each(|&(j, b)| structure[i][j] += a * b));

@@ -8,6 +8,7 @@ mod invariance;
 mod prediction;
 mod responses;
 mod structures;
+mod space;
 mod terms;
 
 use std::collections::HashMap;

@@ -26,18 +26,31 @@ pub(super) struct Covariate {
 
 impl Covariate {
     /// The column named by the option `key`, if any. `inside` lists the nodes that tile the region.
-    pub fn new(arguments: &Arguments<'_>, key: &str, sites: &[Point], nodes: &[Point], inside: &[usize]) -> Result<Option<Self>> {
-        let Some(setting) = arguments.call.options.iter().find(|setting| setting.key == key) else { return Ok(None) };
+    pub fn new(
+        arguments: &Arguments<'_>,
+        key: &str,
+        sites: &[Point],
+        nodes: &[Point],
+        inside: &[usize],
+    ) -> Result<Option<Self>> {
+        let Some(setting) = arguments.call.options.iter().find(|setting| setting.key == key) else {
+            return Ok(None);
+        };
         let refuse = |message: String, help: String| {
             Error::input(message).help(help).at(&arguments.inputs.formula.text, setting.span.clone())
         };
         let Value::Column(name) = &setting.value else {
-            let help = format!("write the column's name without quotes; to fix the {key}, state a prior such as `field.{key} = 2`");
+            let help = format!(
+                "write the column's name without quotes; to fix the {key}, state a prior such as `field.{key} = 2`"
+            );
             return Err(refuse(format!("`{key}` takes a column, on which the {key} depends"), help));
         };
         let at_sites = arguments.inputs.table.numbers(name)?;
         if let Some(row) = at_sites[..sites.len()].iter().position(|value| value.is_nan()) {
-            let message = format!("column `{name}`, row {}: the value is missing", arguments.inputs.table.row_numbers()[row]);
+            let message = format!(
+                "column `{name}`, row {}: the value is missing",
+                arguments.inputs.table.row_numbers()[row]
+            );
             return Err(refuse(message, "fill it in, or remove the row".to_owned()));
         }
         let mut values = carried(sites, &at_sites, nodes);
@@ -45,7 +58,9 @@ impl Covariate {
         let (factor, chance) = Nonstationary::DEFAULT;
         let rate = Nonstationary::new(&region, &vec![1.0; inside.len()])
             .and_then(|prior| prior.rate(factor, chance))
-            .map_err(|_| refuse(format!("`{name}` does not vary from place to place"), "remove this option".to_owned()))?;
+            .map_err(|_| {
+                refuse(format!("`{name}` does not vary from place to place"), "remove this option".to_owned())
+            })?;
         let (mean, sd) = mean_and_sd(region.iter().map(|value| value[0]));
         values.iter_mut().for_each(|value| *value = (*value - mean) / sd);
 
@@ -67,8 +82,10 @@ impl Covariate {
 fn carried(sites: &[Point], values: &[f64], nodes: &[Point]) -> Vec<f64> {
     let mut rows: Vec<_> = sites.iter().map(|&site| snapped(site)).zip(values).collect();
     rows.sort_by(|a, b| a.0.x.total_cmp(&b.0.x).then(a.0.y.total_cmp(&b.0.y)));
-    let (sites, means): (Vec<_>, Vec<f64>) =
-        rows.chunk_by(|a, b| a.0 == b.0).map(|rows| (rows[0].0, mean_and_sd(rows.iter().map(|row| *row.1)).0)).unzip();
+    let (sites, means): (Vec<_>, Vec<f64>) = rows
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|rows| (rows[0].0, mean_and_sd(rows.iter().map(|row| *row.1)).0))
+        .unzip();
     let triangles = DelaunayTriangulation::<_>::bulk_load_stable(sites).expect("finite sites");
     let linear = triangles.barycentric();
     let value = |&node: &Point| {
@@ -82,7 +99,8 @@ fn carried(sites: &[Point], values: &[f64], nodes: &[Point]) -> Vec<f64> {
 fn marginal(rate: f64) -> Kind {
     // The trapezium rule in log |z|.
     let sizes: Vec<f64> = (-120..=30).map(|step| (0.1 * f64::from(step)).exp()).collect();
-    let ln_mean = |t: f64| normalise(&mut sizes.iter().map(|z| z.ln() - 0.5 * z * z - t / z).collect::<Vec<_>>());
+    let ln_mean =
+        |t: f64| normalise(&mut sizes.iter().map(|z| z.ln() - 0.5 * z * z - t / z).collect::<Vec<_>>());
     let whole = ln_mean(0.0);
     let kld = |slope: f64| 0.5 * (whole - ln_mean(rate * slope.abs())).powi(2);
     let distance = Custom::from_function(0.0, (f64::NEG_INFINITY, f64::INFINITY), kld);

@@ -4,15 +4,19 @@
 //! their region. The rings are cheap, and run far enough out that the boundary is not felt at any range
 //! that the data could tell from infinity.
 
+use spade::handles::VertexHandle;
 use spade::{DelaunayTriangulation, FloatTriangulation, Point2, Triangulation};
 
 use super::Point;
 use super::region::Region;
-use crate::math::Rows;
+use crate::math::{Rows, dot};
 use crate::term::Matrix;
 
 /// √3/2, the height and the area for each node of the lattice. It has few bits, so that multiples are exact.
 const HEIGHT: f64 = 908_093.0 / 1_048_576.0;
+/// The mean variance in each direction of the weights that carry the field to a site. An eighth would undo the
+/// error of differencing; a little less also makes up the variance of waves too short for the mesh.
+pub(super) const BLUR: f64 = 0.1;
 /// The width of each ring, in its own edges.
 const RING: f64 = 2.0;
 /// How far the rings reach, in diameters.
@@ -70,12 +74,19 @@ impl Mesh {
         self.triangles.vertices().map(|node| [node.position().x * self.edge, node.position().y * self.edge])
     }
 
-    /// Each point, which must be in the mesh, as a mean of the corners of its triangle.
+    /// Each point, which must be in the mesh, as a mean of the nodes around it: a [`hexagon`] in the
+    /// region, and the corners of its triangle beyond.
     pub fn interpolation(&self, points: &[Point]) -> Rows {
         let (locator, mut weights, mut rows) = (self.triangles.barycentric(), Vec::new(), Rows::default());
         for point in points {
-            locator.get_weights(snapped(point.map(|x| x / self.edge)), &mut weights);
-            rows.push(weights.iter().map(|(node, weight)| (node.index(), *weight)));
+            let point = snapped(point.map(|x| x / self.edge));
+            locator.get_weights(point, &mut weights);
+            // The nudge settles ties, which sites on a grid can have, in the same way whatever the order of the rows.
+            let nearest = self.triangles.nearest_neighbor(Point2::new(point.x + 2e-6, point.y + 1e-6));
+            match nearest.and_then(|centre| hexagon(centre, point)) {
+                Some(weights) => rows.push(weights),
+                None => rows.push(weights.iter().map(|(node, weight)| (node.index(), *weight))),
+            }
         }
         rows
     }
@@ -85,7 +96,8 @@ impl Mesh {
         let (mut mass, mut stiffness) = (vec![0.0; self.triangles.num_vertices()], Matrix::new());
         for face in self.triangles.inner_faces() {
             let (nodes, at, area) = (face.vertices().map(|node| node.index()), face.positions(), face.area());
-            let opposite = |k: usize| [at[(k + 1) % 3].x - at[(k + 2) % 3].x, at[(k + 1) % 3].y - at[(k + 2) % 3].y];
+            let opposite =
+                |k: usize| [at[(k + 1) % 3].x - at[(k + 2) % 3].x, at[(k + 1) % 3].y - at[(k + 2) % 3].y];
             for a in 0..3 {
                 mass[nodes[a]] += area / 3.0;
                 for b in 0..=a {
@@ -96,6 +108,24 @@ impl Mesh {
         }
         (mass, stiffness)
     }
+}
+
+/// Weights on a node and its six neighbours, if they are regular, with mean `point` and variance near [`BLUR`].
+///
+/// Linear interpolation does not blur at a node and blurs most between nodes, so the field's variance
+/// ripples, by 0.7κ² at five edges to a range. A nearly even blur removes that, and adds no entry to Q.
+fn hexagon(centre: VertexHandle<'_, Point2<f64>>, point: Point2<f64>) -> Option<Vec<(usize, f64)>> {
+    let from_centre = |to: Point2<f64>| [to.x - centre.position().x, to.y - centre.position().y];
+    let offset = from_centre(point);
+    // The squared offset averages 5/36 over a cell. This slope levels the variance of the lattice's field.
+    let blur = BLUR + 3.0 / 16.0 * (5.0 / 36.0 - dot(&offset, &offset));
+    let spread = dot(&offset, &offset) + 2.0 * blur;
+    let mut weights = vec![(centre.index(), 1.0 - spread)];
+    for edge in centre.out_edges().filter(|edge| edge.length_2() < 1.5) {
+        let along = dot(&offset, &from_centre(edge.to().position()));
+        weights.push((edge.to().index(), (along + 2.0 * (along * along + blur) - 0.5 * spread) / 3.0));
+    }
+    (weights.len() == 7).then_some(weights)
 }
 
 /// A point without the last bits, which a change of units disturbs.

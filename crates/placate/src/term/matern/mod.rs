@@ -43,18 +43,25 @@ pub(super) fn build(arguments: &Arguments<'_>) -> Result<Term> {
     let resolution = resolution(arguments, density, diameter)?;
     let mesh = Mesh::new(&region, density.edge(resolution.nodes), margin);
     let (nodes, edge): (Vec<Point>, _) = (mesh.nodes().collect(), mesh.edge * diameter);
-    let within = |reach: f64| (0..nodes.len()).filter(|&node| region.distance(nodes[node]) <= reach).collect::<Vec<_>>();
+    let within = |reach: f64| {
+        (0..nodes.len()).filter(|&node| region.distance(nodes[node]) <= reach).collect::<Vec<_>>()
+    };
 
     let range = Hyper::new("range", Kind::Range { dimension: 2 }, 0.25 * diameter);
     let range = Hyper { scale: 0.1 * diameter, resolution: Some(resolution), ..range };
     let mut hypers = vec![Hyper::sd(arguments.inputs.unit), range];
-    let mut notes = vec![format!("its mesh has {} nodes, {}{km} apart among the sites", nodes.len(), number(edge))];
-    notes.extend(globe.as_ref().map(|_| "longitude and latitude are projected, so its range is in km".to_owned()));
+    let mut notes =
+        vec![format!("its mesh has {} nodes, {}{km} apart among the sites", nodes.len(), number(edge))];
+    notes.extend(
+        globe.as_ref().map(|_| "longitude and latitude are projected, so its range is in km".to_owned()),
+    );
     let inside = within(mesh.edge);
     // For each covariate: the hyperparameter that it bends, and its value at each node.
     let mut bends = Vec::new();
     for (bent, key) in ["sd", "range"].into_iter().enumerate() {
-        if let Some(Covariate { values, slope, note }) = Covariate::new(arguments, key, &points[..fitted], &nodes, &inside)? {
+        if let Some(Covariate { values, slope, note }) =
+            Covariate::new(arguments, key, &points[..fitted], &nodes, &inside)?
+        {
             bends.push((bent, values));
             hypers.push(slope);
             notes.push(note);
@@ -77,12 +84,15 @@ pub(super) fn build(arguments: &Arguments<'_>) -> Result<Term> {
     let shown = within(margin.max(mesh.edge));
     let label = |&node: &usize| {
         let point = region.user(nodes[node]);
-        let ([x, y], edge) = globe.as_ref().map_or((point, edge), |globe| (globe.unproject(point), edge / 111.0));
+        let ([x, y], edge) =
+            globe.as_ref().map_or((point, edge), |globe| (globe.unproject(point), edge / 111.0));
         let digits = (2.0 - edge.log10().floor()).max(0.0) as usize;
         format!("({x:.digits$} {y:.digits$})")
     };
-    let (levels, effects) = (shown.iter().map(label).collect(), shown.iter().map(|&node| [(node, 1.0)]).collect());
-    Ok(Term { design: mesh.interpolation(&points), ..Term::by_level(field, hypers, levels, effects, &[]) }.noting(notes))
+    let (levels, effects) =
+        (shown.iter().map(label).collect(), shown.iter().map(|&node| [(node, 1.0)]).collect());
+    Ok(Term { design: mesh.interpolation(&points), ..Term::by_level(field, hypers, levels, effects, &[]) }
+        .noting(notes))
 }
 
 /// The margin in diameters, which must cover the rows to be predicted.
@@ -90,10 +100,14 @@ fn margin(arguments: &Arguments<'_>, region: &Region, points: &[Point]) -> Resul
     let margin = arguments.positive("margin")?.map_or(MARGIN, |margin| margin / region.diameter);
     let length = |diameters: f64| number(diameters * region.diameter);
     if margin > 10.0 {
-        return Err(Error::input(format!("the margin is more than 10 times the sites' diameter, {}", length(1.0)))
-            .help("give it in the units of the coordinates"));
+        return Err(Error::input(format!(
+            "the margin is more than 10 times the sites' diameter, {}",
+            length(1.0)
+        ))
+        .help("give it in the units of the coordinates"));
     }
-    let outside = points.iter().map(|&point| region.distance(point)).enumerate().skip(arguments.inputs.fitted);
+    let outside =
+        points.iter().map(|&point| region.distance(point)).enumerate().skip(arguments.inputs.fitted);
     match outside.max_by(|a, b| a.1.total_cmp(&b.1)) {
         Some((row, distance)) if distance > margin => Err(Error::input(format!(
             "{}: this site is {} beyond those that have a response, and the mesh's margin is {}",

@@ -30,7 +30,8 @@ impl Region {
         // Half a step off the axes, so that no side of a grid ties.
         let directions = (0..DIRECTIONS).map(|k| (TAU * (k as f64 + 0.5) / DIRECTIONS as f64).sin_cos());
         let directions: Vec<Point> = directions.map(|(sin, cos)| [cos, sin]).collect();
-        let furthest = |&to: &Point| sites.iter().copied().max_by(|&a, &b| along(a, to).total_cmp(&along(b, to)));
+        let furthest =
+            |&to: &Point| sites.iter().copied().max_by(|&a, &b| along(a, to).total_cmp(&along(b, to)));
         let corners: Vec<Point> = directions.iter().filter_map(furthest).collect();
         let distance = |a: &Point, b: &Point| (a[0] - b[0]).hypot(a[1] - b[1]);
         let diameter = largest(corners.iter().flat_map(|a| corners.iter().map(move |b| distance(a, b))));

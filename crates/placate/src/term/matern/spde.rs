@@ -2,8 +2,8 @@
 //!
 //! With lengths in edges, Q = S⁻¹KWKS⁻¹, where K = G + diag(bκ²C), W = diag(1/(4πκ²b²C)) and S holds the sds.
 //! The usual method has b = 1. On equilateral triangles, differencing turns the wavenumber k² into
-//! k² − k⁴/16, and interpolating damps by 1 − k²/16, so the field at the sites has the spectrum
-//! (κ² + k²(1 + κ²/16))⁻². Taking b = 1 + κ²/16 restores the Matérn spectrum to this order.
+//! k² − k⁴/16, and a blur of variance m damps by 1 − mk²/2. With m near an eighth, the field at the sites has
+//! the spectrum (κ² + k²(1 + mκ²/2))⁻², and b = 1 + mκ²/2 restores the Matérn spectrum to this order.
 
 use std::collections::VecDeque;
 use std::f64::consts::PI;
@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use placate_sparse::{Analysis, Factor, Pattern};
 
-use super::mesh::Mesh;
+use super::mesh::{BLUR, Mesh};
 use crate::Result;
 use crate::math::{Dual, Real};
 use crate::term::structure::{analysed, assembled};
@@ -40,7 +40,7 @@ struct Factored {
 /// bκ² and 1/(4πκ²b²), for a range in edges.
 fn coefficients(range: Dual) -> (Dual, Dual) {
     let kappa2 = range.square().recip() * 8.0;
-    let b = kappa2 / 16.0 + 1.0;
+    let b = kappa2 * (0.5 * BLUR) + 1.0;
     (kappa2 * b, (kappa2 * b.square() * (4.0 * PI)).recip())
 }
 
@@ -73,7 +73,8 @@ impl Operator {
         let (size, rows) = (self.mass.len(), self.rows());
         let pattern = Pattern::from_pairs(size, products(&rows).map(|(_, (i, _), (j, _))| (i, j)));
         let matrices: Vec<Matrix> = pattern.entries().map(|(i, j)| vec![(i, j, 1.0)]).collect();
-        let positions: Vec<usize> = products(&rows).map(|(_, (i, _), (j, _))| pattern.position(i, j)).collect();
+        let positions: Vec<usize> =
+            products(&rows).map(|(_, (i, _), (j, _))| pattern.position(i, j)).collect();
         let law = move |theta: &[Dual]| {
             let (mut per_sd, mut shifts, mut weights) = (Vec::new(), Vec::new(), Vec::new());
             let mut ln_det = Dual::constant(0.0);
@@ -131,7 +132,11 @@ impl Operator {
             return Factored { shifts, ln_det: f64::NAN, inverse: Vec::new() };
         }
         factor.invert(&mut values);
-        Factored { shifts, ln_det: factor.ln_det(), inverse: diagonal().map(|position| values[position]).collect() }
+        Factored {
+            shifts,
+            ln_det: factor.ln_det(),
+            inverse: diagonal().map(|position| values[position]).collect(),
+        }
     }
 }
 
