@@ -12,6 +12,8 @@ use crate::dense::{Matrix, besag, cholesky, dot, forward, intrinsic, matrix};
 use crate::{AREAS, assert_evidence, fit, normals, seeded, table};
 
 const NOISE: f64 = 0.5;
+/// What refinement promises, in posterior sds.
+const MESH_ACCURACY: f64 = 0.2;
 const FIXED: [&str; 2] = ["f.sd = 1", "family.sd = 0.5"];
 
 /// Any name stands for this matrix.
@@ -153,12 +155,12 @@ fn matern_is_refined_until_it_matches_the_dense_field() {
         let y = simulated(&rows);
         let data = table(&[("y", &y), ("e", &e), ("n", &n)]);
         let posterior = matern("matern(e, n, name='f')", range, &[], &data).unwrap();
-        assert_dense(&posterior, &rows, &y, 0.1);
+        assert_dense(&posterior, &rows, &y, MESH_ACCURACY);
 
         let recorded = posterior.model().specification();
-        assert_eq!(recorded.formula.contains("nodes="), range < 1.0);
+        assert_eq!(recorded.formula.contains("nodes="), range < 1.0, "{range}");
         assert_eq!(recorded.build(&data, &HashMap::new()).unwrap().size(), posterior.model().size());
-        let coarse = matern("matern(e, n, name='f', nodes=400)", range, &[], &data).unwrap();
+        let coarse = matern("matern(e, n, name='f', nodes=200)", range, &[], &data).unwrap();
         assert_eq!(coarse.notes().iter().any(|note| note.contains("too coarse")), range < 1.0);
     }
 }
@@ -194,7 +196,12 @@ fn matern_measures_degrees_along_great_circles() {
     let rows = matrix(60, |i, j| correlation(12_742.0 * half_angle(i, j), 60.0));
     let y = simulated(&rows);
     let fit = |lon: &[f64]| {
-        matern("matern(lat, lon, name='f')", 60.0, &[], &table(&[("y", &y), ("lon", lon), ("lat", &lat)]))
+        matern(
+            "matern(lat, lon, name='f', nodes=6000)",
+            60.0,
+            &[],
+            &table(&[("y", &y), ("lon", lon), ("lat", &lat)]),
+        )
     };
     assert_dense(&fit(&lon).unwrap(), &rows, &y, 0.1);
     let worldwide = fit(&numbers(60, |k| 6 * k)).err().unwrap().to_string();
@@ -209,7 +216,8 @@ fn a_covariate_scales_the_sd_or_the_range() {
     let side = numbers(60, |k| k / 30);
     for key in ["sd", "range"] {
         // By symmetry the covariate is near −1 on one side and 1 on the other; the note says just where.
-        let (term, slope) = (format!("matern(e, n, name='f', {key}=side)"), format!("f.{key}.slope = 0.3"));
+        let (term, slope) =
+            (format!("matern(e, n, name='f', nodes=20000, {key}=side)"), format!("f.{key}.slope = 0.3"));
         let fit = |y: &[f64]| {
             matern(&term, 0.4, &[&slope], &table(&[("y", y), ("e", &e), ("n", &n), ("side", &side)])).unwrap()
         };

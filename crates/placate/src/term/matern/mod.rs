@@ -29,7 +29,7 @@ const MOST_NODES: f64 = 500_000.0;
 /// The fewest edges in a range.
 const EDGES_IN_RANGE: f64 = 5.0;
 /// The most that sd·κ·edge, which measures the detail between nodes, may be beside a row's posterior sd.
-const LOST_DETAIL: f64 = 1.0;
+const LOST_DETAIL: f64 = 0.85;
 
 pub(super) fn build(arguments: &Arguments<'_>) -> Result<Term> {
     let (Sites { points, globe }, fitted) = (Sites::new(arguments)?, arguments.inputs.fitted);
