@@ -35,7 +35,7 @@ pub use output::{
     Document, Record, Sheet, check_fit_folder, check_folder, check_replaceable, check_signed, write_fit,
     write_fit_with, write_folder,
 };
-pub use saved::read_fit;
 pub use precision::read_precision;
+pub use saved::read_fit;
 pub use source::Source;
 pub use table::read_table;

@@ -6,10 +6,28 @@ use super::Graph;
 use crate::{Error, Result};
 
 /// A symmetric matrix whose rows have text ids.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
+#[serde(into = "Parts", try_from = "Parts")]
 pub struct Precision {
     graph: Graph,
     entries: Vec<(usize, usize, f64)>,
+}
+
+/// A matrix as it is saved, to be checked again when it is read.
+type Parts = (Vec<String>, Vec<(usize, usize, f64)>);
+
+impl From<Precision> for Parts {
+    fn from(precision: Precision) -> Self {
+        (precision.graph.ids().to_vec(), precision.entries)
+    }
+}
+
+impl TryFrom<Parts> for Precision {
+    type Error = Error;
+
+    fn try_from((ids, entries): Parts) -> Result<Self> {
+        Self::new(ids, entries)
+    }
 }
 
 impl Precision {

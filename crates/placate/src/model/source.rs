@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Model;
 use super::response::Response;
-use crate::data::{Column, Graph, Graphs, Table};
+use crate::data::{Column, Graph, Graphs, Precision, Table};
 use crate::family::Companion;
 use crate::formula::{Expr, Form, Formula};
 use crate::{Error, Result, closest, family};
@@ -20,15 +20,20 @@ pub(crate) struct Source {
     pub named: Named,
 }
 
-/// The graphs that a formula names.
+/// The graphs and matrices that a formula names.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Named {
     graphs: BTreeMap<String, Arc<Graph>>,
+    precisions: BTreeMap<String, Arc<Precision>>,
 }
 
 impl Graphs for Named {
     fn graph(&self, name: &str) -> Result<Arc<Graph>> {
         recorded(&self.graphs, name)
+    }
+
+    fn precision(&self, name: &str) -> Result<Arc<Precision>> {
+        recorded(&self.precisions, name)
     }
 }
 
@@ -65,6 +70,12 @@ impl Graphs for Recorder<'_> {
         self.inner
             .graph(name)
             .inspect(|graph| _ = self.named.borrow_mut().graphs.insert(name.to_owned(), graph.clone()))
+    }
+
+    fn precision(&self, name: &str) -> Result<Arc<Precision>> {
+        self.inner
+            .precision(name)
+            .inspect(|matrix| _ = self.named.borrow_mut().precisions.insert(name.to_owned(), matrix.clone()))
     }
 }
 

@@ -7,8 +7,8 @@ mod grid;
 mod invariance;
 mod prediction;
 mod responses;
-mod structures;
 mod space;
+mod structures;
 mod terms;
 
 use std::collections::HashMap;

@@ -46,13 +46,6 @@ impl Covariate {
             return Err(refuse(format!("`{key}` takes a column, on which the {key} depends"), help));
         };
         let at_sites = arguments.inputs.table.numbers(name)?;
-        if let Some(row) = at_sites[..sites.len()].iter().position(|value| value.is_nan()) {
-            let message = format!(
-                "column `{name}`, row {}: the value is missing",
-                arguments.inputs.table.row_numbers()[row]
-            );
-            return Err(refuse(message, "fill it in, or remove the row".to_owned()));
-        }
         let mut values = carried(sites, &at_sites, nodes);
         let region: Vec<Vec<f64>> = inside.iter().map(|&node| vec![values[node]]).collect();
         let (factor, chance) = Nonstationary::DEFAULT;
