@@ -3,7 +3,9 @@
 mod cases;
 mod experts;
 mod fit;
+mod graph;
 mod measure;
+mod region;
 mod simulate;
 
 use std::process::ExitCode;
@@ -19,12 +21,18 @@ enum Command {
     /// Time and test `placate experts` on simulated panels
     #[command(subcommand)]
     Experts(experts::Command),
+    /// Time `placate graph` on a simulated map
+    Graph(graph::Arguments),
+    /// Print the simulated data of examples/region
+    Region(region::Arguments),
 }
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Fit(arguments) => fit::run(&arguments),
         Command::Experts(command) => experts::run(command),
+        Command::Graph(arguments) => graph::run(&arguments),
+        Command::Region(arguments) => region::run(&arguments),
     };
     outcome.map_or_else(
         |error| {

@@ -2,8 +2,10 @@
 
 mod compare;
 mod draws;
+mod expected;
 mod experts;
 mod fit;
+mod graph;
 mod predict;
 mod prior;
 mod progress;
@@ -39,6 +41,10 @@ enum Command {
     Compare(compare::Arguments),
     /// Show how far a saved fit's conclusions move when each prior is made tighter or looser
     Sensitivity(sensitivity::Arguments),
+    /// Find which areas of a map are neighbours
+    Graph(graph::Arguments),
+    /// Work out expected counts by indirect standardisation
+    Expected(expected::Arguments),
     /// Pool expert opinions into a Bayesian network, and query it
     #[command(subcommand)]
     Experts(experts::Command),
@@ -68,6 +74,8 @@ fn run(Arguments { command, threads }: Arguments) -> Result<()> {
         Command::Draws(arguments) => draws::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
         Command::Sensitivity(arguments) => sensitivity::run(arguments),
+        Command::Graph(arguments) => graph::run(arguments),
+        Command::Expected(arguments) => expected::run(arguments),
         Command::Experts(command) => experts::run(command),
         Command::Prior(arguments) => prior::run(arguments),
     }

@@ -23,6 +23,7 @@
 
 mod dialect;
 mod graph;
+mod map;
 mod output;
 mod precision;
 mod records;
@@ -30,7 +31,8 @@ mod saved;
 mod source;
 mod table;
 
-pub use graph::{GraphFiles, read_graph};
+pub use graph::{GraphFiles, read_graph, write_graph};
+pub use map::{Contiguity, Island, Map, Neighbours, Rule, read_map};
 pub use output::{
     Document, Record, Sheet, check_fit_folder, check_folder, check_replaceable, check_signed, write_fit,
     write_fit_with, write_folder,

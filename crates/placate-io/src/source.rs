@@ -32,12 +32,16 @@ pub struct Source<'a> {
 impl Source<'_> {
     /// Reads the file at `path`, and hands its text to `parse`.
     pub fn read<T>(path: &Path, parse: impl FnOnce(Source) -> Result<T>) -> Result<T> {
-        let bytes = fs::read(path).map_err(|cause| unreadable(path, &cause))?;
+        Self::decode(path, &fs::read(path).map_err(|cause| unreadable(path, &cause))?, parse)
+    }
+
+    /// Hands the text that `bytes` hold to `parse`.
+    pub fn decode<T>(path: &Path, bytes: &[u8], parse: impl FnOnce(Source) -> Result<T>) -> Result<T> {
         let not_text = |what| Error::input(format!("`{}` is {what}, not text", path.display()));
         if let Some((_, what)) = SIGNATURES.iter().find(|(start, _)| bytes.starts_with(start)) {
             return Err(not_text(*what).help("unpack it, or save it as CSV"));
         }
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         let text = normalise(text);
         let source = Source { path, text: &text };
         if text.contains('\0') {
@@ -87,7 +91,7 @@ impl Source<'_> {
 }
 
 /// Gives names that look alike the same bytes, so that ids from different files join.
-fn normalise(text: Cow<'_, str>) -> Cow<'_, str> {
+pub(crate) fn normalise(text: Cow<'_, str>) -> Cow<'_, str> {
     const NO_BREAK_SPACE: char = '\u{A0}';
     if text.is_ascii() || is_nfc(&text) && !text.contains(NO_BREAK_SPACE) {
         return text;
@@ -95,7 +99,12 @@ fn normalise(text: Cow<'_, str>) -> Cow<'_, str> {
     text.nfc().map(|c| if c == NO_BREAK_SPACE { ' ' } else { c }).collect()
 }
 
-fn unreadable(path: &Path, cause: &std::io::Error) -> Error {
+/// A file's extension, in lower case.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub(crate) fn unreadable(path: &Path, cause: &std::io::Error) -> Error {
     let name = path.display();
     if path.is_dir() {
         Error::input(format!("`{name}` is a folder, not a file")).help("name the file inside it")

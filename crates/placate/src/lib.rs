@@ -23,6 +23,7 @@
 
 pub mod data;
 mod error;
+mod expected;
 mod family;
 pub mod formula;
 mod hyper;
@@ -36,6 +37,7 @@ mod term;
 mod testing;
 
 pub use error::{Error, Result, closest};
+pub use expected::{Expected, Reference, Standardisation};
 pub use family::families;
 pub use inference::{Diagnostics, Method, Options, Progress, Route, Verdict};
 pub use model::statement_error;

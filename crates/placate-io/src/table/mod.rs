@@ -3,6 +3,7 @@
 mod header;
 mod numbers;
 
+use std::io::Read;
 use std::path::Path;
 
 use placate::Result;
@@ -10,10 +11,11 @@ use placate::data::{Column, Table, Text};
 
 use self::header::Header;
 use crate::dialect;
-use crate::records::Row;
-use crate::source::{Source, counted, excerpt};
+use crate::records::{Records, Row};
+use crate::source::{Source, counted, excerpt, unreadable};
 
-/// Reads a CSV file, in any of the dialects that spreadsheets, R and pandas save.
+/// Reads a CSV file, in any of the dialects that spreadsheets, R and pandas save. The path `-`
+/// is standard input.
 ///
 /// Cells stay text, so an id such as `007` survives; only decimal commas and thousands separators
 /// are rewritten. A missing value becomes the empty string.
@@ -22,11 +24,17 @@ use crate::source::{Source, counted, excerpt};
 /// If the file is not text, has no header or no rows, has a ragged row or an unclosed quote, or
 /// holds numbers that can be read in two ways.
 pub fn read_table(path: &Path) -> Result<Table> {
-    Source::read(path, parse)
+    let (path, bytes) = if path == Path::new("-") {
+        let mut bytes = Vec::new();
+        (Path::new("standard input"), std::io::stdin().read_to_end(&mut bytes).map(|_| bytes))
+    } else {
+        (path, std::fs::read(path))
+    };
+    let bytes = bytes.map_err(|cause| unreadable(path, &cause))?;
+    Source::decode(path, &bytes, |source| parse(source, dialect::records(source)))
 }
 
-fn parse(source: Source) -> Result<Table> {
-    let mut records = dialect::records(source);
+fn parse<'a>(source: Source<'a>, mut records: Records<'a>) -> Result<Table> {
     let header = Header::find(source, &mut records)?;
     let mut columns = vec![Text::default(); header.columns.len()];
     let (mut row, mut last) = (Row::default(), None);

@@ -17,22 +17,23 @@ pub struct Graph {
     positions: foldhash::HashMap<String, usize>,
     edges: Vec<(usize, usize)>,
     outlines: Vec<Outline>,
+    notes: Vec<String>,
 }
 
 /// A graph as it is saved, without the index whose order would vary from run to run.
-type Parts = (Vec<String>, Vec<(usize, usize)>, Vec<Outline>);
+type Parts = (Vec<String>, Vec<(usize, usize)>, Vec<Outline>, Vec<String>);
 
 impl From<Graph> for Parts {
     fn from(graph: Graph) -> Self {
-        (graph.ids, graph.edges, graph.outlines)
+        (graph.ids, graph.edges, graph.outlines, graph.notes)
     }
 }
 
 impl TryFrom<Parts> for Graph {
     type Error = Error;
 
-    fn try_from((ids, edges, outlines): Parts) -> Result<Self> {
-        Ok(Self::new(ids, edges)?.with_outlines(outlines))
+    fn try_from((ids, edges, outlines, notes): Parts) -> Result<Self> {
+        Ok(Self::new(ids, edges)?.with_outlines(outlines).with_notes(notes))
     }
 }
 
@@ -58,7 +59,7 @@ impl Graph {
             Some((a, b)) => {
                 Err(Error::input(format!("edge ({a}, {b}) is outside a graph of {} areas", ids.len())))
             }
-            None => Ok(Self { ids, positions, edges, outlines: Vec::new() }),
+            None => Ok(Self { ids, positions, edges, outlines: Vec::new(), notes: Vec::new() }),
         }
     }
 
@@ -70,6 +71,16 @@ impl Graph {
     /// Each node's outline; none if the graph did not come from a map.
     pub fn outlines(&self) -> &[Outline] {
         &self.outlines
+    }
+
+    /// Adds remarks on how the graph was made, which a term built on it passes on.
+    pub fn with_notes(self, notes: Vec<String>) -> Self {
+        Self { notes, ..self }
+    }
+
+    /// The remarks on how the graph was made.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// The nodes' ids.
@@ -88,6 +99,15 @@ impl Graph {
     }
 }
 
+/// What a term knows of its areas. A map needs it, since any of its properties could be the id.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Areas<'a> {
+    /// The property that `id='...'` names.
+    pub property: Option<&'a str>,
+    /// The distinct ids in the data.
+    pub ids: &'a [String],
+}
+
 /// Finds the graph that a formula names in `graph='...'`, whether in a file or in memory.
 pub trait Graphs {
     /// The graph of this name.
@@ -103,6 +123,15 @@ pub trait Graphs {
     /// If there is none, or it cannot be read.
     fn precision(&self, name: &str) -> Result<Arc<Precision>> {
         Ok(Arc::new(Precision::laplacian(&*self.graph(name)?)))
+    }
+
+    /// The graph of this name, for a term with these areas. Terms call this, and only a source of
+    /// maps, or a wrapper of one, needs to override it.
+    ///
+    /// # Errors
+    /// As [`Graphs::graph`], or if it is not clear which property holds the ids.
+    fn graph_for(&self, name: &str, _areas: Areas<'_>) -> Result<Arc<Graph>> {
+        self.graph(name)
     }
 }
 

@@ -7,7 +7,7 @@ mod table;
 mod text;
 
 pub use column::{Column, Levels};
-pub use graph::{Graph, Graphs, Outline};
+pub use graph::{Areas, Graph, Graphs, Outline};
 pub use precision::Precision;
 pub use table::Table;
 pub use text::Text;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Model;
 use super::response::Response;
-use crate::data::{Column, Graph, Graphs, Precision, Table};
+use crate::data::{Areas, Column, Graph, Graphs, Precision, Table};
 use crate::family::Companion;
 use crate::formula::{Expr, Form, Formula};
 use crate::{Error, Result, closest, family};
@@ -67,9 +67,18 @@ impl<'a> Recorder<'a> {
 
 impl Graphs for Recorder<'_> {
     fn graph(&self, name: &str) -> Result<Arc<Graph>> {
-        self.inner
-            .graph(name)
-            .inspect(|graph| _ = self.named.borrow_mut().graphs.insert(name.to_owned(), graph.clone()))
+        self.graph_for(name, Areas::default())
+    }
+
+    fn graph_for(&self, name: &str, areas: Areas<'_>) -> Result<Arc<Graph>> {
+        let graph = self.inner.graph_for(name, areas)?;
+        match self.named.borrow_mut().graphs.insert(name.to_owned(), graph.clone()) {
+            Some(earlier) if earlier.ids() != graph.ids() => {
+                Err(Error::input(format!("two terms name the areas of `{name}` differently"))
+                    .help("give them the same column of ids, or give one a copy of the map"))
+            }
+            _ => Ok(graph),
+        }
     }
 
     fn precision(&self, name: &str) -> Result<Arc<Precision>> {

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use crate::data::{Graph, Graphs, Levels, Table};
+use crate::data::{Areas, Graph, Graphs, Levels, Table};
 use crate::formula::{Call, Expr, Formula, LatentTerm, Setting, Value};
 use crate::hyper::Unit;
 use crate::{Error, Result, closest};
@@ -113,12 +113,13 @@ impl<'a> Arguments<'a> {
         })
     }
 
-    pub fn graph(&self) -> Result<Arc<Graph>> {
+    /// The graph on which the data has these `ids`.
+    pub fn graph(&self, ids: &[String]) -> Result<Arc<Graph>> {
         let name = self.text("graph")?.ok_or_else(|| {
             Error::input(format!("`{}` needs to know which areas are neighbours", self.call.name))
-                .help("add `graph='file'`, naming a GAL file, an INLA graph or an edge list")
+                .help("add `graph='file'`, naming a map, a GAL file, an INLA graph or an edge list")
         })?;
-        self.inputs.graphs.graph(&name)
+        self.inputs.graphs.graph_for(&name, Areas { property: self.text("id")?.as_deref(), ids })
     }
 
     fn option<T>(&self, key: &str, wanted: &str, read: impl Fn(&Value) -> Option<T>) -> Result<Option<T>> {

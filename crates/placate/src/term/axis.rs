@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::calendar::Calendar;
 use super::{Arguments, Field, Term};
 use crate::hyper::Hyper;
 use crate::math::{Rows, largest};
@@ -49,7 +50,12 @@ impl Axis {
         cyclic: bool,
     ) -> Result<Self> {
         let [column] = arguments.columns()?;
-        let values = arguments.numbers(column)?;
+        let (calendar, values) = match Calendar::read(arguments, column)? {
+            Some((calendar, values)) => (Some(calendar), values),
+            None => (None, arguments.numbers(column)?),
+        };
+        let unit = calendar.as_ref().map_or(String::new(), |calendar| format!(" (in {})", calendar.unit()));
+        let show = |value: f64| calendar.as_ref().map_or(value.to_string(), |calendar| calendar.label(value));
         let mut distinct = values[..arguments.inputs.fitted].to_vec();
         distinct.sort_unstable_by(f64::total_cmp);
         let (first, span) = (distinct[0], distinct[distinct.len() - 1] - distinct[0]);
@@ -64,10 +70,18 @@ impl Axis {
         }
 
         let stated = arguments.positive("step")?;
+        if calendar.is_some() && stated.is_some_and(|step| step.fract() != 0.0) {
+            return Err(Error::input(format!(
+                "the step of the dates in `{name}`{unit} must be a whole number"
+            ))
+            .help("correct `step=`, or remove it"));
+        }
         let common = common_step(distinct.windows(2).map(|pair| pair[1] - pair[0]).chain(period), span);
         let unrounded = unrounded_step(&distinct, common, period).filter(|_| stated.is_none());
         let (stated, common) = (stated.or(unrounded), unrounded.unwrap_or(common));
         let too_fine = span / common > (20.0 * count as f64).max(5.0 * INTERPOLATED_STEPS);
+        // Steps shorter than a calendar's unit would share their labels.
+        let too_fine = too_fine && (calendar.is_none() || period.unwrap_or(span) >= INTERPOLATED_STEPS);
         let interpolated = stated.is_none() && too_fine && uneven == Uneven::Interpolate;
         let step =
             stated.unwrap_or(if interpolated { period.unwrap_or(span) / INTERPOLATED_STEPS } else { common });
@@ -83,8 +97,10 @@ impl Axis {
             } else {
                 let cell = arguments.place(column, row);
                 return Err(Error::input(format!(
-                    "{cell}: {value} is not a whole number of steps of {} from {first}",
-                    label(step)
+                    "{cell}: {} is not a whole number of steps of {}{unit} from {}",
+                    show(*value),
+                    label(step),
+                    show(first)
                 ))
                 .help("round the values to a common step, or set it with `step=`"));
             }
@@ -110,7 +126,7 @@ impl Axis {
         if size > MOST_STEPS || last + 1.0 < fewest as f64 {
             let limits = format!("it needs {fewest} to {MOST_STEPS}");
             return Err(Error::input(format!(
-                "`{name}` spans {size} steps of {}, and {limits}",
+                "`{name}` spans {size} steps of {}{unit}, and {limits}",
                 label(step)
             ))
             .help("look for a mistyped value, round the values, or set `step=`"));
@@ -119,19 +135,27 @@ impl Axis {
         let fitted = if cyclic { 0..size as usize } else { -low as usize..(last - low) as usize + 1 };
         let note = if interpolated {
             Some(format!(
-                "its values are unevenly spaced, so it is interpolated between steps of {}",
+                "its values are unevenly spaced, so it is interpolated between steps of {}{unit}",
                 label(step)
             ))
         } else if unrounded.is_some() {
             Some(format!("its values are read as steps of {}, rounded", label(step)))
         } else {
             let empty = fitted.len().saturating_sub(count);
-            (empty > 0).then(|| {
-                format!("its step is {}, and {empty} of its {} steps have no data", label(step), fitted.len())
-            })
+            (empty > 0)
+                .then(|| {
+                    format!(
+                        "its step is {}{unit}, and {empty} of its {} steps have no data",
+                        label(step),
+                        fitted.len()
+                    )
+                })
+                .or_else(|| calendar.as_ref().map(|_| format!("its step is {}{unit}", label(step))))
         };
-        let labels =
-            (0..size as usize).map(|node| label_near(first + (node as f64 + low) * step, step)).collect();
+        let name = |value| {
+            calendar.as_ref().map_or_else(|| label_near(value, step), |calendar| calendar.label(value))
+        };
+        let labels = (0..size as usize).map(|node| name(first + (node as f64 + low) * step)).collect();
         Ok(Self { labels, fitted, cyclic, step, note, places })
     }
 

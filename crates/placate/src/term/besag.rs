@@ -42,8 +42,9 @@ struct Map {
 
 impl Map {
     fn new(arguments: &Arguments<'_>) -> Result<Self> {
-        let ([column], graph) = (arguments.columns()?, arguments.graph()?);
-        let area_of_row = positions(arguments, column, &graph)?;
+let [column] = arguments.columns()?;
+let graph = arguments.graph(&arguments.levels(column)?.0)?;
+let area_of_row = positions(arguments, column, &graph)?;
         if graph.edges().is_empty() {
             return Err(
                 Error::input("no two areas of the graph are neighbours").help("use an `iid` term instead")
@@ -75,7 +76,7 @@ impl Map {
             list("areas with no data", &(0..ids.len()).filter(|&area| !seen[area]).collect::<Vec<_>>()),
         ];
         Term::by_level(field, hypers, ids.to_vec(), effects, &self.area_of_row)
-            .noting(notes.into_iter().flatten())
+            .noting(self.graph.notes().iter().cloned().chain(notes.into_iter().flatten()))
     }
 }
 
@@ -85,17 +86,40 @@ pub(super) fn positions(arguments: &Arguments<'_>, column: &Expr, graph: &Graph)
     let areas: Vec<Option<usize>> = labels.iter().map(|label| graph.position(label)).collect();
     let area = |(row, &code): (usize, &u32)| {
         areas[code as usize].map(|area| area as u32).ok_or_else(|| {
-            let (label, others) =
-                (&labels[code as usize], areas.iter().filter(|area| area.is_none()).count() - 1);
-            let more = if others > 0 { format!(", nor are {others} other ids") } else { String::new() };
-            Error::input(format!(
-                "{}: area `{label}` is not in the graph{more}",
-                arguments.place(column, row)
-            ))
+let (label, place) = (&labels[code as usize], arguments.place(column, row));
+Error::input(format!("{place}: area `{label}` is not in the graph{}", unmatched(&labels, graph)))
             .help(advice(label, &labels, graph))
         })
     };
     codes.iter().enumerate().map(area).collect()
+}
+
+/// The ids that only the data has, each with the nearest spelling among those that only the graph has.
+fn unmatched(labels: &[String], graph: &Graph) -> String {
+    const LISTED: usize = 10;
+    let known: foldhash::HashSet<&String> = labels.iter().collect();
+    let spare: Vec<&String> = graph.ids().iter().filter(|id| !known.contains(id)).collect();
+    let lost: Vec<&String> = labels.iter().filter(|label| graph.position(label).is_none()).collect();
+    let line = |side: &str, ids: &[&String], others: &[&String]| {
+        let show = |id: &&String| {
+            let lower = id.to_lowercase();
+            let distances =
+                others.iter().map(|other| (strsim::osa_distance(&lower, &other.to_lowercase()), other));
+            match distances.min().filter(|(distance, other)| 2 * distance <= id.len().max(other.len())) {
+                Some((_, other)) => format!("`{id}` (nearest: `{other}`)"),
+                None => format!("`{id}`"),
+            }
+        };
+        let shown: Vec<String> = ids.iter().take(LISTED).map(show).collect();
+        let more =
+            if ids.len() > LISTED { format!(" and {} more", ids.len() - LISTED) } else { String::new() };
+        if ids.is_empty() {
+            String::new()
+        } else {
+            format!("\n  only in the {side}: {}{more}", shown.join(", "))
+        }
+    };
+    line("data", &lost, &spare) + &line("graph", &spare, &[])
 }
 
 /// The usual reasons for an id to be missing: numbering from another origin, lost zeros, a typing error.

@@ -6,6 +6,7 @@ mod arguments;
 mod axis;
 mod basis;
 mod besag;
+mod calendar;
 mod fgn;
 mod field;
 mod gmrf;
@@ -82,13 +83,13 @@ const TERMS: &[TermKind] = &[
     TermKind {
         name: "besag",
         examples: &["besag(area, graph='map')", "besag(area, graph='map'):rw1(time)"],
-        options: &["graph"],
+        options: &["graph", "id"],
         build: besag::besag,
     },
     TermKind {
         name: "bym2",
         examples: &["bym2(area, graph='map')", "bym2(area, graph='map'):ar1(time)"],
-        options: &["graph"],
+        options: &["graph", "id"],
         build: besag::bym2,
     },
     TermKind { name: "rw2d", examples: &["rw2d(group, time)"], options: &["step"], build: rw2d::build },

@@ -1,0 +1,55 @@
+//! `placate graph`.
+
+use std::path::PathBuf;
+
+use placate::Result;
+use placate_io::{Contiguity, Rule, read_graph, read_map, write_graph};
+
+use crate::print;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The areas' polygons: GeoJSON, a Shapefile or a GeoPackage
+    map: PathBuf,
+    /// The property that holds each area's id
+    #[arg(long, value_name = "COLUMN")]
+    id: String,
+    /// The graph to write: .gal, .graph (INLA) or .csv (an edge list)
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// queen: any contact makes neighbours; rook: a corner is not enough
+    #[arg(long, value_name = "NAME", default_value = "queen", value_parser = ["queen", "rook"])]
+    rule: String,
+    /// The widest gap that counts as touching, in the map's units [default: 1/10,000 of the median
+    /// area's size]
+    #[arg(long, value_name = "DISTANCE")]
+    snap: Option<f64>,
+    /// Make two areas neighbours, as with a bridge or a ferry; repeat for more
+    #[arg(long, num_args = 2, value_names = ["ID", "ID"])]
+    link: Vec<String>,
+    /// Add every link of this edge list or graph
+    #[arg(long, value_name = "FILE")]
+    links: Option<PathBuf>,
+}
+
+pub fn run(Arguments { map, id, out, rule, snap, link, links: file }: Arguments) -> Result<()> {
+    let mut links: Vec<_> = link.chunks(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect();
+    if let Some(graph) = file.as_deref().map(read_graph).transpose()? {
+        links.extend(graph.edges().iter().map(|&(a, b)| (graph.ids()[a].clone(), graph.ids()[b].clone())));
+    }
+    let contiguity = Contiguity { rule: if rule == "rook" { Rule::Rook } else { Rule::Queen }, snap, links };
+    let found = read_map(&map)?.neighbours(&id, &contiguity)?;
+    write_graph(&out, &found.graph)?;
+    let mut lines = vec![format!(
+        "areas: {}, links: {}, islands: {} ({rule} contiguity, within {:.1e} map units)",
+        found.graph.ids().len(),
+        found.graph.edges().len(),
+        found.islands.len(),
+        found.snap
+    )];
+    lines.extend(found.notes());
+    if !found.islands.is_empty() {
+        lines.push("To join an island, add `--link ID ID`, or raise `--snap` above its gap.".to_owned());
+    }
+    print(&(lines.join("\n") + "\n"))
+}

@@ -1,0 +1,88 @@
+//! Reads maps of polygons, and works out which areas are neighbours.
+
+mod contiguity;
+mod geojson;
+mod geometry;
+mod ids;
+mod neighbours;
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use placate::{Error, Result};
+
+pub use self::contiguity::Rule;
+use self::geometry::Ring;
+pub use self::neighbours::{Contiguity, Island, Neighbours};
+use crate::source::{Source, extension, normalise};
+
+/// The features of a map file, before any property is chosen as their id.
+#[derive(Debug)]
+pub struct Map {
+    path: PathBuf,
+    /// Each feature's rings, holes included.
+    shapes: Vec<Vec<Ring>>,
+    /// Each property's value for each feature; empty where it has none.
+    properties: BTreeMap<String, Vec<String>>,
+}
+
+/// One record of a map file.
+struct Feature {
+    properties: Vec<(String, String)>,
+    rings: Vec<Ring>,
+}
+
+type Reader = fn(&Path) -> Result<Vec<Feature>>;
+
+/// Whether a file's extension is a map's.
+pub(crate) fn is_map(path: &Path) -> bool {
+    reader(path).is_some()
+}
+
+/// The reader that a file's extension calls for, if it is a map's.
+fn reader(path: &Path) -> Option<Reader> {
+    match extension(path).as_str() {
+        "geojson" | "json" => Some(|path| Source::read(path, geojson::parse)),
+        _ => None,
+    }
+}
+
+/// Reads a map from GeoJSON (`.geojson`, `.json`), a Shapefile (`.shp`) or a GeoPackage (`.gpkg`).
+///
+/// # Errors
+/// If the file cannot be read, or holds anything but polygons.
+pub fn read_map(path: &Path) -> Result<Map> {
+    let read = reader(path).ok_or_else(|| {
+        error(path, "this is not a map").help("give a `.geojson`, `.json`, `.shp` or `.gpkg` file")
+    })?;
+    let features = read(path)?;
+    let (count, mut shapes, mut properties) = (features.len(), Vec::new(), BTreeMap::new());
+    for (index, Feature { properties: values, mut rings }) in features.into_iter().enumerate() {
+        // Beyond this bound, which no projection nears, squared distances could overflow.
+        if !rings.iter().flatten().flatten().all(|coordinate| coordinate.abs() < 1e15) {
+            return Err(error(path, format_args!("feature {} has an impossible coordinate", index + 1))
+                .help("correct it, or export the map again"));
+        }
+        rings.retain(|ring| !ring.is_empty());
+        for ring in rings.iter_mut().filter(|ring| ring.len() == 1 || ring.first() != ring.last()) {
+            ring.push(ring[0]);
+        }
+        shapes.push(rings);
+        for (name, value) in values {
+            properties.entry(name).or_insert_with(|| vec![String::new(); count])[index] =
+                normalise(value.into()).trim().to_owned();
+        }
+    }
+    if shapes.iter().all(Vec::is_empty) {
+        return Err(error(path, "the map has no polygons").help("export the layer that holds the areas"));
+    }
+    Ok(Map { path: path.to_owned(), shapes, properties })
+}
+
+fn error(path: &Path, message: impl Display) -> Error {
+    Source { path, text: "" }.error(message)
+}
+
+/// The advice for a map of points or lines.
+const NEEDS_POLYGONS: &str = "neighbours need areas: export a layer of polygons";
