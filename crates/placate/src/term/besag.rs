@@ -42,9 +42,9 @@ struct Map {
 
 impl Map {
     fn new(arguments: &Arguments<'_>) -> Result<Self> {
-let [column] = arguments.columns()?;
-let graph = arguments.graph(&arguments.levels(column)?.0)?;
-let area_of_row = positions(arguments, column, &graph)?;
+        let [column] = arguments.columns()?;
+        let graph = arguments.graph(&arguments.levels(column)?.0)?;
+        let area_of_row = positions(arguments, column, &graph)?;
         if graph.edges().is_empty() {
             return Err(
                 Error::input("no two areas of the graph are neighbours").help("use an `iid` term instead")
@@ -86,9 +86,9 @@ pub(super) fn positions(arguments: &Arguments<'_>, column: &Expr, graph: &Graph)
     let areas: Vec<Option<usize>> = labels.iter().map(|label| graph.position(label)).collect();
     let area = |(row, &code): (usize, &u32)| {
         areas[code as usize].map(|area| area as u32).ok_or_else(|| {
-let (label, place) = (&labels[code as usize], arguments.place(column, row));
-Error::input(format!("{place}: area `{label}` is not in the graph{}", unmatched(&labels, graph)))
-            .help(advice(label, &labels, graph))
+            let (label, place) = (&labels[code as usize], arguments.place(column, row));
+            Error::input(format!("{place}: area `{label}` is not in the graph{}", unmatched(&labels, graph)))
+                .help(advice(label, &labels, graph))
         })
     };
     codes.iter().enumerate().map(area).collect()
