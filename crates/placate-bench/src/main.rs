@@ -1,7 +1,13 @@
-//! Times the `placate` command that lies beside this one, and prints Markdown tables.
+//! Times the `placate` command that lies beside this one, measures the library's accuracy, and prints
+//! Markdown tables.
 
+mod calibrate;
 mod cases;
 mod experts;
+mod figure;
+mod nothing_there;
+mod self_check;
+mod study;
 mod fit;
 mod graph;
 mod measure;
@@ -12,7 +18,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Times the `placate` command. Build both with `cargo build --release`.
+/// Measures placate's speed and accuracy. Build it and `placate` with `cargo build --release`.
 #[derive(Parser)]
 #[command(name = "placate-bench")]
 enum Command {
@@ -25,6 +31,12 @@ enum Command {
     Graph(graph::Arguments),
     /// Print the simulated data of examples/region
     Region(region::Arguments),
+    /// Check every family and term by simulation-based calibration
+    Calibrate(calibrate::Arguments),
+    /// Compare the self-check with the fast method's true error, on simulated sparse data
+    SelfCheck(self_check::Arguments),
+    /// Compare PC and Gamma priors on simulated maps, with and without an effect
+    NothingThere(nothing_there::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -33,6 +45,9 @@ fn main() -> ExitCode {
         Command::Experts(command) => experts::run(command),
         Command::Graph(arguments) => graph::run(&arguments),
         Command::Region(arguments) => region::run(&arguments),
+        Command::Calibrate(arguments) => calibrate::run(&arguments),
+        Command::SelfCheck(arguments) => self_check::run(&arguments),
+        Command::NothingThere(arguments) => nothing_there::run(&arguments),
     };
     outcome.map_or_else(
         |error| {
