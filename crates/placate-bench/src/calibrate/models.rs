@@ -47,7 +47,7 @@ impl Subject {
                 setting.specification.priors.push(match prior.parameter.as_str() {
                     "Intercept" => "Intercept ~ normal(1, 1)".to_owned(),
                     name if place < coefficients => format!("{name} ~ normal(0, 0.5)"),
-                    _ => prior.statement.clone(),
+                    _ => continue, //RESTATE
                 });
             }
             setting.build(&y).map(|model| (setting, model))

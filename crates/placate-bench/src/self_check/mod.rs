@@ -3,6 +3,7 @@
 mod scenario;
 
 use std::io::{Error, Result};
+use std::ops::Range;
 
 use placate::{Method, Options, Posterior, Summary};
 
@@ -11,6 +12,9 @@ use scenario::Scenario;
 
 /// Above this many rows, quadrature is the reference wherever `auto` chooses it.
 const MANY_ROWS: usize = 300;
+/// Monte Carlo noise alone can give an error in this range, so it is measured afresh by longer runs.
+const UNCLEAR: Range<f64> = 0.08..0.25;
+const LONGER: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,7 +25,7 @@ pub struct Arguments {
     #[arg(long, default_value_t = 0)]
     first: usize,
     /// The effective draws of each of the two reference runs
-    #[arg(long, default_value_t = 2000)]
+    #[arg(long, default_value_t = 1500)]
     effective_draws: usize,
     /// Seeds the data and MCMC
     #[arg(long, default_value_t = 1)]
@@ -32,6 +36,7 @@ struct Outcome {
     passes: bool,
     estimated: f64,
     fast: f64,
+    place: String,
     route: usize,
     /// Unknown where `auto` is itself a reference.
     auto: Option<f64>,
@@ -40,17 +45,22 @@ struct Outcome {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let mut outcomes = Vec::new();
-    println!("| Data set | Kind | Estimated error | True error | Route | Its error | Reference |");
-    println!("|--:|---|--:|--:|---|--:|---|");
+    println!("| Data set | Kind | Estimated error | True error | Where | Route | Its error | Reference |");
+    println!("|--:|---|--:|--:|---|---|--:|---|");
     for index in (arguments.first..).take(arguments.data_sets) {
         let failure = |error| Error::other(format!("data set {index}: {error}"));
         let scenario = Scenario::new(arguments.seed, index).map_err(failure)?;
-        let outcome = examine(&scenario, arguments).map_err(failure)?;
+        let Arguments { effective_draws, seed, .. } = *arguments;
+        let mut outcome = examine(&scenario, effective_draws, seed).map_err(failure)?;
+        if UNCLEAR.contains(&outcome.fast) {
+            outcome = examine(&scenario, LONGER * effective_draws, !seed).map_err(failure)?;
+        }
         println!(
-            "| {index} | {} | {:.3} | {:.3} | {} | {} | {} |",
+            "| {index} | {} | {:.3} | {:.3} | {} | {} | {} | {} |",
             scenario.description,
             outcome.estimated,
             outcome.fast,
+            outcome.place,
             ROUTES[outcome.route],
             outcome.auto.map_or(String::new(), |error| format!("{error:.3}")),
             if outcome.has_reliable_reference { "reliable" } else { "not reliable" }
@@ -73,7 +83,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
-fn examine(scenario: &Scenario, &Arguments { effective_draws, seed, .. }: &Arguments) -> placate::Result<Outcome> {
+fn examine(scenario: &Scenario, effective_draws: usize, seed: u64) -> placate::Result<Outcome> {
     let fit = |method, seed| scenario.model()?.fit(Options { method, seed, effective_draws, progress: None });
     let (fast, auto) = (fit(Method::Laplace, seed)?, fit(Method::Auto, seed)?);
     let sample = |run: u64| fit(Method::Mcmc, seed.wrapping_add(run));
@@ -83,38 +93,43 @@ fn examine(scenario: &Scenario, &Arguments { effective_draws, seed, .. }: &Argum
         _ => vec![sample(1)?, sample(2)?],
     };
     let references = [0, 1].map(|run| runs.get(run).unwrap_or(&auto));
+    let (fast_error, place) = error(&fast, references);
     Ok(Outcome {
         passes: fast.verdict().reliable,
         estimated: fast.verdict().fast_error.unwrap_or(f64::NAN),
-        fast: error(&fast, references),
+        fast: fast_error,
+        place,
         route: route(&auto),
-        auto: (runs.len() == 2).then(|| error(&auto, references)),
+        auto: (runs.len() == 2).then(|| error(&auto, references).0),
         has_reliable_reference: references.iter().all(|run| run.verdict().reliable),
     })
 }
 
-/// The largest shift over the parameters and the rows.
-fn error(found: &Posterior, references: [&Posterior; 2]) -> f64 {
-    let parts: [fn(&Posterior) -> Vec<Summary>; 2] = [
-        |posterior| posterior.parameters().map(|parameter| parameter.1).collect(),
-        |posterior| posterior.predictor().into_iter().map(|row| *row.1).collect(),
-    ];
-    let of_part = |part: fn(&Posterior) -> Vec<Summary>| {
-        largest_shift(references.map(|exact| {
-            part(found).iter().zip(part(exact)).flat_map(|(found, exact)| shifts(found, &exact)).collect()
-        }))
+/// The largest shift over the parameters and the rows, and where it is.
+fn error(found: &Posterior, references: [&Posterior; 2]) -> (f64, String) {
+    let names: Vec<&str> = found.parameters().map(|parameter| parameter.0).collect();
+    let summaries = |posterior: &Posterior| -> Vec<Summary> {
+        let rows = posterior.predictor().into_iter().map(|row| *row.1);
+        posterior.parameters().map(|parameter| parameter.1).chain(rows).collect()
     };
-    parts.map(of_part).into_iter().fold(0.0, f64::max)
+    let [first, second] = references.map(|exact| -> Vec<f64> {
+        summaries(found).iter().zip(summaries(exact)).flat_map(|(found, exact)| shifts(found, &exact)).collect()
+    });
+    let parts = names.iter().enumerate().map(|(k, name)| (*name, 5 * k..5 * k + 5));
+    let measure = |(name, part): (&str, Range<usize>)| {
+        let (shift, place) = largest_shift(&first[part.clone()], &second[part]);
+        (shift, format!("{name}, {}", Summary::COLUMNS[place % 5]))
+    };
+    let all = parts.chain([("rows", 5 * names.len()..first.len())]).map(measure);
+    all.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default()
 }
 
 /// The largest of thousands of noisy shifts is mostly noise. So each of two independent runs says
-/// which shift is the largest, and the other measures it.
-fn largest_shift([first, second]: [Vec<f64>; 2]) -> f64 {
-    let measured = |choosing: &[f64], measuring: &[f64]| {
-        let chosen = choosing.iter().zip(measuring).max_by(|a, b| a.0.abs().total_cmp(&b.0.abs()));
-        chosen.map_or(0.0, |(chosen, measured)| chosen.signum() * measured)
-    };
-    measured(&first, &second).midpoint(measured(&second, &first))
+/// which shift is the largest, and the other measures it. Also gives the first one's choice.
+fn largest_shift(first: &[f64], second: &[f64]) -> (f64, usize) {
+    let [a, b] = [first, second]
+        .map(|run| (0..run.len()).max_by(|&i, &j| run[i].abs().total_cmp(&run[j].abs())).unwrap_or(0));
+    ((first[a].signum() * second[a]).midpoint(second[b].signum() * first[b]).max(0.0), a)
 }
 
 #[cfg(test)]
@@ -123,7 +138,7 @@ mod tests {
 
     #[test]
     fn a_shift_counts_only_if_both_runs_see_it() {
-        assert_eq!(largest_shift([vec![0.25, 0.0, 0.0], vec![0.0, 0.0, -0.25]]), 0.0);
-        assert_eq!(largest_shift([vec![0.25, -0.75, 0.0], vec![0.0, -0.25, 0.125]]), 0.5);
+        assert_eq!(largest_shift(&[0.25, 0.0, 0.0], &[0.0, 0.0, -0.25]).0, 0.0);
+        assert_eq!(largest_shift(&[0.25, -0.75, 0.0], &[0.0, -0.25, 0.125]), (0.5, 1));
     }
 }

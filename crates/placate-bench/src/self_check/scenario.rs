@@ -20,7 +20,7 @@ const DESIGNS: [(&str, &str, &[&str]); 8] = [
 ];
 
 /// Rows to a level are cut to stay near this, so that a long MCMC run is affordable.
-const MOST_ROWS: usize = 1000;
+const MOST_ROWS: usize = 500;
 
 /// A simulated response, and the setting that fits it under the default priors.
 pub struct Scenario {
@@ -35,7 +35,8 @@ impl Scenario {
         rng.set_stream(index as u64);
         let (name, terms, others) = DESIGNS[index % DESIGNS.len()];
         let mut log_uniform = |low: f64, high: f64| low * (high / low).powf(rng.random());
-        let side = log_uniform(10.0, 1000.0).sqrt().round() as usize;
+        // From 9 to 1,024 levels, and mostly few, where approximations are worst and references cheapest.
+        let side = log_uniform(10.0, 1000.0).min(log_uniform(10.0, 1000.0)).sqrt().round() as usize;
         let (levels, sd, rate) = (side * side, log_uniform(0.3, 4.0), log_uniform(0.03, 2.0));
         let each = (log_uniform(1.0, 11.0) as usize).min(MOST_ROWS / levels).max(1);
         let (rows, family) = (levels * each, if rng.random() { "binomial" } else { "poisson" });

@@ -2,6 +2,7 @@
 
 mod example;
 mod experts;
+mod methods;
 mod output;
 mod prior;
 mod refusals;

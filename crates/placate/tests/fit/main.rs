@@ -2,6 +2,8 @@
 
 mod defaults;
 mod dense;
+mod draws;
+mod exact;
 mod families;
 mod grid;
 mod invariance;
@@ -9,6 +11,8 @@ mod prediction;
 mod responses;
 mod space;
 mod structures;
+mod routes;
+mod scores;
 mod terms;
 
 use std::collections::HashMap;
