@@ -44,11 +44,12 @@ impl Subject {
             let model = setting.build(&y)?;
             let coefficients = model.size().coefficients;
             for (place, prior) in model.priors().enumerate() {
-                setting.specification.priors.push(match prior.parameter.as_str() {
-                    "Intercept" => "Intercept ~ normal(1, 1)".to_owned(),
-                    name if place < coefficients => format!("{name} ~ normal(0, 0.5)"),
-                    _ => continue, //RESTATE
-                });
+                let statement = match prior.parameter.as_str() {
+                    "Intercept" => Some("Intercept ~ normal(1, 1)".to_owned()),
+                    name if place < coefficients => Some(format!("{name} ~ normal(0, 0.5)")),
+                    _ => prior.statement.clone(),
+                };
+                setting.specification.priors.extend(statement);
             }
             setting.build(&y).map(|model| (setting, model))
         };
