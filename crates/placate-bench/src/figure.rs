@@ -28,17 +28,25 @@ pub fn draw(panels: &[(&str, Vec<Strip>)]) -> String {
         }
         for ((_, maps), colour) in strips.iter().zip(COLOURS) {
             svg += &format!("<g fill='{colour}' fill-opacity='0.45'>");
-            svg.extend(maps.iter().map(|&map| place(map)).map(|(x, y)| format!("<circle cx='{x:.1}' cy='{y:.1}' r='2.5'/>")));
+            svg.extend(
+                maps.iter()
+                    .map(|&map| place(map))
+                    .map(|(x, y)| format!("<circle cx='{x:.1}' cy='{y:.1}' r='2.5'/>")),
+            );
             svg += "</g>\n";
         }
         // With no effect there is no true share, so that truth is a line.
         let (x, y) = place([0.3, f64::from(index == 2)]);
-        let mark = if index == 0 { format!("M0 0v{HEIGHT}") } else { format!("M{} {y}h16m-8 -8v16", x - 8.0) };
+        let mark =
+            if index == 0 { format!("M0 0v{HEIGHT}") } else { format!("M{} {y}h16m-8 -8v16", x - 8.0) };
         svg += &format!("<path d='{mark}' stroke='black' stroke-width='2'/>\n</g>\n");
     }
     let priors = panels.iter().take(1).flat_map(|panel| &panel.1).map(|strip| strip.0).zip(COLOURS);
     for (index, (name, colour)) in priors.chain([("Truth", "black")]).enumerate() {
-        svg += &format!("<text x='{}' y='268' fill='{colour}' font-weight='bold'>● {name}</text>\n", 190 + 150 * index);
+        svg += &format!(
+            "<text x='{}' y='268' fill='{colour}' font-weight='bold'>● {name}</text>\n",
+            190 + 150 * index
+        );
     }
     svg + "</svg>\n"
 }

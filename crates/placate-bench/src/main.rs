@@ -5,14 +5,14 @@ mod calibrate;
 mod cases;
 mod experts;
 mod figure;
-mod nothing_there;
-mod self_check;
-mod study;
 mod fit;
 mod graph;
 mod measure;
 mod region;
+mod nothing_there;
+mod self_check;
 mod simulate;
+mod study;
 
 use std::process::ExitCode;
 

@@ -139,8 +139,12 @@ fn compare(setting: &Setting, y: &[f64]) -> placate::Result<String> {
     let fit = |method| setting.build(y)?.fit(Options { method, ..Options::default() });
     let (fast, sampled) = (fit(Method::Laplace)?, fit(Method::Mcmc)?);
     let pairs = fast.parameters().zip(sampled.parameters());
-    let all = pairs.flat_map(|((name, fast), (_, exact))| shifts(&fast, &exact).map(|shift| (shift.abs(), name)));
+    let all =
+        pairs.flat_map(|((name, fast), (_, exact))| shifts(&fast, &exact).map(|shift| (shift.abs(), name)));
     let (shift, name) = all.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
-    let [fast, sampled] = [&fast, &sampled].map(|fit| if fit.verdict().reliable { "passed" } else { "failed" });
-    Ok(format!("{name} differs by {shift:.2} posterior sd; the fast method {fast} its checks, and MCMC {sampled}"))
+    let [fast, sampled] =
+        [&fast, &sampled].map(|fit| if fit.verdict().reliable { "passed" } else { "failed" });
+    Ok(format!(
+        "{name} differs by {shift:.2} posterior sd; the fast method {fast} its checks, and MCMC {sampled}"
+    ))
 }

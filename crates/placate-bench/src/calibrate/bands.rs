@@ -24,7 +24,8 @@ impl Bands {
 
     /// The γ of the band that these ranks touch.
     pub fn level(&self, ranks: &[usize]) -> f64 {
-        let tail = |(bin, tails): (usize, &Vec<f64>)| tails[ranks.iter().filter(|&&rank| rank <= bin).count()];
+        let tail =
+            |(bin, tails): (usize, &Vec<f64>)| tails[ranks.iter().filter(|&&rank| rank <= bin).count()];
         self.tails.iter().enumerate().map(tail).fold(1.0, f64::min)
     }
 
@@ -38,7 +39,9 @@ impl Bands {
             inside.iter().zip(steps[..=total].iter().rev()).map(|(chance, step)| chance * step).sum()
         };
         let inside = self.tails.iter().fold(vec![1.0], |inside, tails| {
-            (0..=self.count).map(|total| if tails[total] > level { reach(&inside, total) } else { 0.0 }).collect()
+            (0..=self.count)
+                .map(|total| if tails[total] > level { reach(&inside, total) } else { 0.0 })
+                .collect()
         });
         (1.0 - reach(&inside, self.count) / poisson(self.count as f64).pmf(self.count as u64)).max(0.0)
     }

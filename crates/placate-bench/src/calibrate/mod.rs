@@ -124,7 +124,8 @@ fn calibrate(prior: &Model, setting: &Setting, count: usize, seed: u64) -> placa
 
     let (bands, quantities) = (Bands::new(trials.len(), DRAWS + 1), names.len() as f64);
     let level = |k: usize| bands.level(&trials.iter().map(|trial| trial.ranks[k]).collect::<Vec<_>>());
-    let (level, worst) = (0..names.len()).map(|k| (level(k), k)).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
+    let (level, worst) =
+        (0..names.len()).map(|k| (level(k), k)).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
     let p_value = (quantities * bands.p_value(level)).min(1.0);
     Ok(Calibration { trials, failures, p_value, worst: names.swap_remove(worst) })
 }
@@ -140,7 +141,11 @@ fn trial(model: Model, truth: &[f64], seed: u64) -> placate::Result<Trial> {
     })?;
     Ok(Trial {
         ranks: below.iter().zip(tied).map(|(below, tied)| below + seed as usize % (tied + 1)).collect(),
-        covered: tabled(&posterior).iter().zip(truth).map(|(summary, &truth)| covers(summary, truth)).collect(),
+        covered: tabled(&posterior)
+            .iter()
+            .zip(truth)
+            .map(|(summary, &truth)| covers(summary, truth))
+            .collect(),
         route: route(&posterior),
         reliable: posterior.verdict().reliable,
     })

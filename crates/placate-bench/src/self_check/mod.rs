@@ -69,7 +69,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
 
     println!("\n| True error of the fast method | Passed | Failed |\n|---|--:|--:|");
-    for (name, range) in [("Under 0.05", 0.0..0.05), ("0.05 to 0.10", 0.05..0.1), ("Over 0.10", 0.1..f64::MAX)] {
+    for (name, range) in
+        [("Under 0.05", 0.0..0.05), ("0.05 to 0.10", 0.05..0.1), ("Over 0.10", 0.1..f64::MAX)]
+    {
         let within = || outcomes.iter().filter(|outcome| range.contains(&outcome.fast));
         let passed = within().filter(|outcome| outcome.passes).count();
         println!("| {name} | {passed} | {} |", within().count() - passed);
@@ -113,7 +115,11 @@ fn error(found: &Posterior, references: [&Posterior; 2]) -> (f64, String) {
         posterior.parameters().map(|parameter| parameter.1).chain(rows).collect()
     };
     let [first, second] = references.map(|exact| -> Vec<f64> {
-        summaries(found).iter().zip(summaries(exact)).flat_map(|(found, exact)| shifts(found, &exact)).collect()
+        summaries(found)
+            .iter()
+            .zip(summaries(exact))
+            .flat_map(|(found, exact)| shifts(found, &exact))
+            .collect()
     });
     let parts = names.iter().enumerate().map(|(k, name)| (*name, 5 * k..5 * k + 5));
     let measure = |(name, part): (&str, Range<usize>)| {

@@ -10,7 +10,8 @@ fn draws(posterior: &Posterior, count: usize, seed: u64) -> Vec<Vec<f64>> {
     let mut all = vec![Vec::new(); count];
     let keep = |draw: placate::Draw<'_>| {
         let effects = draw.effects().flat_map(|term| term.2.iter().copied());
-        all[draw.index] = draw.parameters().map(|value| value.1).chain(effects).chain(draw.predictor()).collect();
+        all[draw.index] =
+            draw.parameters().map(|value| value.1).chain(effects).chain(draw.predictor()).collect();
     };
     posterior.draws(count, seed, keep).unwrap();
     all
@@ -36,7 +37,8 @@ fn draws_agree_with_the_tables() {
             let drawn = summarise(all.iter().map(|draw| draw[k]).collect());
             assert_near(&drawn, &table, ACCURACY, &format!("{example:?}, quantity {k}"));
             // Symmetric draws would fail this wherever the table leans by more than the tolerance.
-            let lean = |summary: Summary| (summary.q975 + summary.q025 - 2.0 * summary.q500) / (2.0 * table.sd);
+            let lean =
+                |summary: Summary| (summary.q975 + summary.q025 - 2.0 * summary.q500) / (2.0 * table.sd);
             assert!((lean(drawn) - lean(table)).abs() < ACCURACY, "{example:?}, {k}: {drawn:?}, {table:?}");
         }
     }
@@ -45,9 +47,12 @@ fn draws_agree_with_the_tables() {
 #[test]
 fn each_draw_keeps_its_constraints_and_adds_up() {
     let walk = Example::Fast.model(&Example::Fast.y());
-    let options = placate::Options { method: placate::Method::Mcmc, effective_draws: 200, ..Default::default() };
+    let options =
+        placate::Options { method: placate::Method::Mcmc, effective_draws: 200, ..Default::default() };
     let sampled_walk = (Example::Fast, walk.fit(options).unwrap());
-    for (example, posterior) in EXAMPLES.map(|example| (example, example.fit())).into_iter().chain([sampled_walk]) {
+    for (example, posterior) in
+        EXAMPLES.map(|example| (example, example.fit())).into_iter().chain([sampled_walk])
+    {
         for draw in draws(&posterior, 200, 1) {
             let (effects, rows) = draw[2..].split_at(draw.len() - 2 - example.y().len());
             assert!(example != Example::Fast || effects.iter().sum::<f64>().abs() < 1e-8, "{effects:?}");

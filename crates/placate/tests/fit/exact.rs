@@ -34,11 +34,19 @@ impl BruteForce {
     /// that are NaN are left out.
     fn masses(&self, y: &[f64]) -> [Vec<f64>; 3] {
         let likelihood = |group: &[f64], eta: f64| {
-            group.iter().filter(|y| !y.is_nan()).map(|&y| Example::Mcmc.ln_likelihood(y, eta)).sum::<f64>().exp()
+            group
+                .iter()
+                .filter(|y| !y.is_nan())
+                .map(|&y| Example::Mcmc.ln_likelihood(y, eta))
+                .sum::<f64>()
+                .exp()
         };
-        let groups: Vec<Vec<f64>> =
-            y.chunks(3).map(|group| self.eta.cells.iter().map(|eta| likelihood(group, eta.0)).collect()).collect();
-        let [mut intercept, mut sd, mut first] = [&self.intercept, &self.sd, &self.eta].map(|grid| vec![0.0; grid.cells.len()]);
+        let groups: Vec<Vec<f64>> = y
+            .chunks(3)
+            .map(|group| self.eta.cells.iter().map(|eta| likelihood(group, eta.0)).collect())
+            .collect();
+        let [mut intercept, mut sd, mut first] =
+            [&self.intercept, &self.sd, &self.eta].map(|grid| vec![0.0; grid.cells.len()]);
         for (i, j, prior) in &self.cells {
             let others: f64 = groups[1..].iter().map(|group| crate::dense::dot(group, prior)).product();
             for (k, (likelihood, prior)) in groups[0].iter().zip(prior).enumerate() {

@@ -33,7 +33,8 @@ fn assert_match_refits(example: Example, scores: &[HeldOut], goes_with: impl Fn(
         let without = with(f64::NAN);
         let ln_density = with(observed) - without;
         let below: f64 = (0..observed as usize).map(|lower| (with(lower as f64) - without).exp()).sum();
-        let (exact, found) = (HeldOut { row: row + 1, ln_density, pit: below + 0.5 * ln_density.exp() }, scores[row]);
+        let (exact, found) =
+            (HeldOut { row: row + 1, ln_density, pit: below + 0.5 * ln_density.exp() }, scores[row]);
         let is_near = found.row == exact.row
             && (found.ln_density - exact.ln_density).abs() < EVIDENCE_ACCURACY
             && (found.pit - exact.pit).abs() < PIT_ACCURACY;
@@ -43,7 +44,9 @@ fn assert_match_refits(example: Example, scores: &[HeldOut], goes_with: impl Fn(
 }
 
 fn check_leave_one_out(example: Example) {
-    assert_match_refits(example, &example.fit().scores(None).unwrap().leave_one_out, |row, other| row == other);
+    assert_match_refits(example, &example.fit().scores(None).unwrap().leave_one_out, |row, other| {
+        row == other
+    });
 }
 
 fn check_leave_group_out(example: Example) {
@@ -82,11 +85,16 @@ fn waic_and_dic_match_their_definitions_on_draws() {
         let add = |draw: placate::Draw<'_>| {
             for ((means, y), eta) in means.iter_mut().zip(y).zip(draw.predictor()) {
                 let ln = example.ln_likelihood(y, eta);
-                means.iter_mut().zip([ln.exp(), ln, ln * ln, eta]).for_each(|(mean, x)| *mean += x / DRAWS as f64);
+                means
+                    .iter_mut()
+                    .zip([ln.exp(), ln, ln * ln, eta])
+                    .for_each(|(mean, x)| *mean += x / DRAWS as f64);
             }
         };
         posterior.draws(DRAWS, 5, add).unwrap();
-        let total = |term: &dyn Fn([f64; 4], f64) -> f64| means.iter().zip(y).map(|(row, y)| term(*row, y)).sum::<f64>();
+        let total = |term: &dyn Fn([f64; 4], f64) -> f64| {
+            means.iter().zip(y).map(|(row, y)| term(*row, y)).sum::<f64>()
+        };
         let (spread, deviance) = (total(&|row, _| row[2] - row[1] * row[1]), total(&|row, _| -2.0 * row[1]));
         let excess = deviance + 2.0 * total(&|row, y| example.ln_likelihood(y, row[3]));
         let scores = posterior.scores(None).unwrap();
