@@ -9,6 +9,8 @@ mod models;
 use std::io::{Error, Result};
 
 use placate::{Draw, Model, Options, Posterior, Summary};
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
 use crate::study::{Setting, covers, percent, route};
@@ -81,7 +83,8 @@ pub fn run(Arguments { names, simulations, seed }: &Arguments) -> Result<()> {
 impl Calibration {
     fn cells(&self) -> String {
         let trials = || self.trials.iter();
-        let each = (0..self.trials[0].covered.len()).map(|k| percent(trials().map(|trial| trial.covered[k])));
+        let each = (0..self.trials[0].covered.len())
+            .map(|k| percent(trials().map(|trial| trial.covered.get(k) == Some(&true))));
         let [fast, quadrature, mcmc] = [0, 1, 2].map(|route| percent(trials().map(|fit| fit.route == route)));
         format!(
             "{} | {} | {:.3} | `{}` | {:.1} | {:.1}–{:.1} | {fast:.0}, {quadrature:.0}, {mcmc:.0} | {}",
@@ -139,13 +142,12 @@ fn trial(model: Model, truth: &[f64], seed: u64) -> placate::Result<Trial> {
             tied[k] += usize::from(value == truth[k]);
         }
     })?;
+    // A fixed value ties with every draw, and has no interval to cover it.
+    let (mut rng, summaries) = (ChaCha8Rng::seed_from_u64(seed.rotate_left(32)), tabled(&posterior));
+    let uncertain = summaries.iter().zip(truth).filter(|(summary, _)| summary.sd > 0.0);
     Ok(Trial {
-        ranks: below.iter().zip(tied).map(|(below, tied)| below + seed as usize % (tied + 1)).collect(),
-        covered: tabled(&posterior)
-            .iter()
-            .zip(truth)
-            .map(|(summary, &truth)| covers(summary, truth))
-            .collect(),
+        ranks: below.iter().zip(tied).map(|(below, tied)| below + rng.random_range(0..=tied)).collect(),
+        covered: uncertain.map(|(summary, &truth)| covers(summary, truth)).collect(),
         route: route(&posterior),
         reliable: posterior.verdict().reliable,
     })
