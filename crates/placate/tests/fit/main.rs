@@ -9,10 +9,10 @@ mod grid;
 mod invariance;
 mod prediction;
 mod responses;
-mod space;
-mod structures;
 mod routes;
 mod scores;
+mod space;
+mod structures;
 mod terms;
 
 use std::collections::HashMap;
