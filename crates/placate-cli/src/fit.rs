@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use placate::{LeaveOut, Method, Options, Result, Specification};
-use placate_io::{GraphFiles, check_fit_folder, read_table, write_fit};
+use placate_io::{GraphFiles, check_fit_folder, read_table, Document, check_report_folder, write_fit_with};
+use placate_report::{Report, Settings};
 
 use crate::progress::Bar;
 use crate::{print, summary};
@@ -26,6 +27,9 @@ pub struct Arguments {
     /// A folder for parameters.csv, effects.csv, predictor.csv and the saved fit
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Add report.html to that folder: one page that works offline
+    #[arg(long, requires = "out")]
+    report: bool,
     /// Leave out rows in which a predictor is missing, and do not refuse them
     #[arg(long)]
     drop_missing: bool,
@@ -53,6 +57,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<()> {
     let Arguments { formula, data, family, link, priors, out, drop_missing, method, seed, .. } = arguments;
     out.as_deref().map(check_fit_folder).transpose()?;
+    out.as_deref().filter(|_| arguments.report).map(check_report_folder).transpose()?;
     let bar = Bar::new();
     let table = read_table(&data)?;
     let specification =
@@ -69,8 +74,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
     )?;
     let rule = sharing.as_ref().map(LeaveOut::Sharing).or(arguments.leave_out_nearest.map(LeaveOut::Nearest));
     let scores = (arguments.scores || rule.is_some()).then(|| posterior.scores(rule)).transpose()?;
-    out.map(|dir| write_fit(&dir, &posterior, scores.as_ref())).transpose()?;
+    let settings = Settings { scores: scores.as_ref(), ..Settings::default() };
+    let report = arguments.report.then(|| Report::of_fit(&posterior, settings).map(|report| report.html()));
+    // A report that fails must not cost the fit.
+    let page = report.as_ref().and_then(|html| html.as_deref().ok()).map(Document::report);
+    out.map(|dir| write_fit_with(&dir, &posterior, scores.as_ref(), &[], page.as_slice())).transpose()?;
     drop(bar);
     crate::warn_if_unreliable(&posterior);
-    print(&summary::of_fit(&posterior, scores.as_ref()))
+    print(&summary::of_fit(&posterior, scores.as_ref()))?;
+    report.transpose().map(drop).map_err(|error| error.within("the fit is saved, but not its report"))
 }

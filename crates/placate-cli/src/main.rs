@@ -9,6 +9,7 @@ mod graph;
 mod predict;
 mod prior;
 mod progress;
+mod report;
 mod sensitivity;
 mod summary;
 
@@ -35,6 +36,8 @@ enum Command {
     Fit(fit::Arguments),
     /// Predict rows, groups or contrasts from a saved fit, as CSV
     Predict(predict::Arguments),
+    /// Write a saved fit's report: one HTML file with its maps, effects, priors and checks
+    Report(report::Arguments),
     /// Export joint draws from a saved fit, as CSV
     Draws(draws::Arguments),
     /// Rank saved fits by how well they predict rows that are left out
@@ -71,6 +74,7 @@ fn run(Arguments { command, threads }: Arguments) -> Result<()> {
     match command {
         Command::Fit(arguments) => fit::run(arguments),
         Command::Predict(arguments) => predict::run(arguments),
+        Command::Report(arguments) => report::run(arguments),
         Command::Draws(arguments) => draws::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
         Command::Sensitivity(arguments) => sensitivity::run(arguments),

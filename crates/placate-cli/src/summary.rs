@@ -1,6 +1,6 @@
 //! A fit as text.
 
-use placate::{Criterion, HeldOut, Implication, Model, Posterior, Scores, Size, Summary};
+use placate::{Criterion, HeldOut, Implication, Model, Posterior, Scores, Size};
 use placate_priors::rounded;
 
 /// The most fixed effects that are printed; `--out` holds them all.
@@ -21,7 +21,7 @@ pub fn of_fit(posterior: &Posterior, scores: Option<&Scores>) -> String {
                 [title, "mean", "sd", "2.5%", "50%", "97.5%"].map(str::to_owned).to_vec(),
             ]);
             table.extend(
-                rows.iter().map(|(name, summary)| [vec![format!("  {name}")], numbers(summary)].concat()),
+                rows.iter().map(|(name, summary)| [vec![format!("  {name}")], summary.texts().to_vec()].concat()),
             );
         }
     }
@@ -119,22 +119,6 @@ fn fit_scores(posterior: &Posterior, scores: Option<&Scores>) -> String {
         );
     }
     format!("\n{}", aligned(&rows, false))
-}
-
-/// A summary's numbers, to the decimal place of its sd's third digit.
-fn numbers(summary: &Summary) -> Vec<String> {
-    let scale = [summary.q975 - summary.q025, 4.0 * summary.q500.abs()]
-        .into_iter()
-        .find(|&size| size > 0.0)
-        .map_or(1.0, |size| size / 4.0);
-    let decimals = (2.0 - scale.log10().floor()).max(0.0) as usize;
-    let extreme = decimals > 7 || summary.q025.abs().max(summary.q975.abs()) >= 1e10;
-    let spell = |value: f64| match value {
-        _ if !value.is_finite() => String::new(),
-        _ if extreme => format!("{value:.3e}"),
-        _ => format!("{value:.decimals$}"),
-    };
-    summary.values().map(spell).to_vec()
 }
 
 /// Rows of cells in columns; all but the first are set to the right if they are `numeric`.

@@ -51,6 +51,14 @@ impl Pool {
     /// # Errors
     /// If [`check_pool_folder`] refuses, or writing fails.
     pub fn save(&self, dir: &Path) -> Result<()> {
+        self.save_with(dir, &[])
+    }
+
+    /// As [`Pool::save`], with more files that are written along with the rest.
+    ///
+    /// # Errors
+    /// As for that, for these files too.
+    pub fn save_with(&self, dir: &Path, documents: &[Document]) -> Result<()> {
         let network = self.beliefs.network();
         let consensus = |row: usize, record: &mut Record| {
             let own = &self.consensus[row];
@@ -75,6 +83,6 @@ impl Pool {
             Sheet { file: EXPERTS.0, header: EXPERTS.1, rows: self.experts.len(), row: &expert },
         ];
         let beliefs = Document { file: FILE, signature: SIGNATURE, body: &self.beliefs.to_bytes()? };
-        write_fit_with(dir, &self.posterior, None, &sheets, &[beliefs])
+        write_fit_with(dir, &self.posterior, None, &sheets, &[documents, &[beliefs]].concat())
     }
 }

@@ -1,4 +1,6 @@
-//! Charts as SVG, for files of their own or inside a page. All text is escaped.
+//! Reports as one self-contained HTML page, and charts as SVG. All text is escaped.
+//!
+//! [`Report::of_fit`] and [`Report::of_pool`] make whole reports. A chart can also stand alone:
 //!
 //! ```
 //! use placate_report::{Chart, Series, figure};
@@ -8,9 +10,18 @@
 //! assert!(figure(&[chart]).into_string().contains("rate &lt; 1"));
 //! ```
 
+mod atlas;
 mod axis;
 mod chart;
+mod fit;
+mod intervals;
+mod network;
+mod page;
+mod plot;
+mod pool;
 mod prior;
 
 pub use chart::{Chart, Series, figure};
+pub use fit::Settings;
+pub use page::Report;
 pub use prior::prior_charts;

@@ -8,7 +8,8 @@ use placate::{Error, Method, Options, Result, Summary};
 use placate_experts::{
     Answers, Beliefs, Cell, Format, Network, Pool, Query, Reading, Settings, check_pool_folder,
 };
-use placate_io::{Record, Sheet};
+use placate_io::{Document, Record, Sheet, check_report_folder};
+use placate_report::Report;
 
 use crate::print;
 use crate::progress::Bar;
@@ -51,6 +52,9 @@ pub struct PoolArguments {
     /// A folder for consensus.csv, biases.csv, the fit's tables and what `query` needs
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Add report.html to that folder: one page that works offline
+    #[arg(long, requires = "out")]
+    report: bool,
     /// The state towards which an optimist leans, if it is not the node's first; repeat for more
     #[arg(long, value_name = "NODE=STATE")]
     favourable: Vec<String>,
@@ -100,6 +104,7 @@ fn pool(arguments: PoolArguments) -> Result<()> {
         out, covariates, group, percent, censoring_margin, priors, draws, method, seed, ..
     } = arguments;
     out.as_deref().map(check_pool_folder).transpose()?;
+    out.as_deref().filter(|_| arguments.report).map(check_report_folder).transpose()?;
     let bar = Bar::new();
     let network = Network::read(&arguments.network)?;
     let favourable =
@@ -109,7 +114,9 @@ fn pool(arguments: PoolArguments) -> Result<()> {
         Options { method, seed, progress: Some(&|progress| bar.show(progress)), ..Options::default() };
     let pool =
         Pool::new(&network, &answers, &Settings { favourable, priors, censoring_margin, draws, options })?;
-    out.map(|dir| pool.save(&dir)).transpose()?;
+    let report = arguments.report.then(|| Report::of_pool(&pool, &summary::findings(&pool)));
+    let html = report.transpose()?.map(|report| report.html());
+    out.map(|dir| pool.save_with(&dir, html.as_deref().map(Document::report).as_slice())).transpose()?;
     drop(bar);
     if !pool.posterior.verdict().reliable {
         eprintln!("warning: this posterior is not reliable; see the verdict");

@@ -4,17 +4,20 @@ use placate_experts::{Consensus, Expert, Finding, Pool, Question};
 
 use crate::summary::{MOST_ROWS, aligned, of_fit, paragraphs};
 
-pub fn of_pool(pool: &Pool) -> String {
-    let findings = [
+pub fn findings(pool: &Pool) -> [String; 3] {
+    [
         answer("Is there an expert effect?", pool.expert_effect),
         answer("Did the network's structure help?", pool.structure),
         standing_out(&pool.experts),
-    ];
+    ]
+}
+
+pub fn of_pool(pool: &Pool) -> String {
     [
         of_fit(&pool.posterior, None),
         consensus(pool),
         paragraphs("Answers", &pool.notes),
-        paragraphs("Findings", &findings),
+        paragraphs("Findings", &findings(pool)),
     ]
     .concat()
 }

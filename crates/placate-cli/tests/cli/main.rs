@@ -6,6 +6,7 @@ mod methods;
 mod output;
 mod prior;
 mod refusals;
+mod report;
 
 use std::fs;
 use std::path::Path;

@@ -22,6 +22,32 @@ pub struct Document<'a> {
     pub body: &'a [u8],
 }
 
+impl<'a> Document<'a> {
+    /// A fit's `report.html`, from a page without its doctype.
+    pub fn report(html: &'a str) -> Self {
+        Self { file: "report.html", signature: b"<!DOCTYPE html><!-- placate report -->", body: html.as_bytes() }
+    }
+}
+
+/// Checks that [`Document::report`] could be written in `dir`.
+///
+/// # Errors
+/// As for [`check_folder`] and [`check_signed`].
+pub fn check_report_folder(dir: &Path) -> Result<()> {
+    let Document { file, signature, .. } = Document::report("");
+    check_folder(dir, &[file]).and_then(|()| check_signed(dir, file, signature))
+}
+
+/// Removes an earlier fit's report, but nobody else's file of that name.
+pub(super) fn remove_report(dir: &Path) -> Result<()> {
+    let Document { file, signature, .. } = Document::report("");
+    let path = dir.join(file);
+    if path.is_file() && check_signed(dir, file, signature).is_ok() {
+        fs::remove_file(&path).map_err(|cause| Error::failure(format!("cannot remove `{}`: {cause}", path.display())))?;
+    }
+    Ok(())
+}
+
 /// Checks that `files` could be written in `dir`, so that a bad folder fails before a long fit.
 /// Nothing is left behind. [`check_replaceable`] also looks inside a file that is already there.
 ///
@@ -73,6 +99,14 @@ pub fn check_signed(dir: &Path, file: &str, signature: &[u8]) -> Result<()> {
 /// If [`check_folder`] or [`check_replaceable`] refuses, or writing fails.
 pub fn write_folder(dir: &Path, sheets: &[Sheet]) -> Result<()> {
     write_all(dir, sheets, &[])
+}
+
+/// As [`write_folder`], for documents.
+///
+/// # Errors
+/// If [`check_folder`] or [`check_signed`] refuses, or writing fails.
+pub fn write_documents(dir: &Path, documents: &[Document]) -> Result<()> {
+    write_all(dir, &[], documents)
 }
 
 pub(super) fn write_all(dir: &Path, sheets: &[Sheet], documents: &[Document]) -> Result<()> {

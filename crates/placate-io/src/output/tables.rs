@@ -4,7 +4,7 @@ use std::path::Path;
 
 use placate::{HeldOut, Posterior, Result, Scores};
 
-use super::folder::{Document, check_folder, check_replaceable, check_signed, write_all};
+use super::folder::{Document, check_folder, check_replaceable, check_signed, remove_report, write_all};
 use super::{Record, Sheet};
 use crate::saved;
 
@@ -35,7 +35,8 @@ pub fn write_fit(dir: &Path, posterior: &Posterior, scores: Option<&Scores>) -> 
     write_fit_with(dir, posterior, scores, &[], &[])
 }
 
-/// As [`write_fit`], with more files that are written along with the fit's.
+/// As [`write_fit`], with more files that are written along with the fit's. An earlier fit's report
+/// is removed, unless [`Document::report`] is among them to replace it.
 ///
 /// # Errors
 /// As for [`write_fit`], for these files too.
@@ -86,5 +87,7 @@ pub fn write_fit_with(
         ]
         .concat(),
         &[documents, &[Document { file: saved::FILE, signature, body }]].concat(),
-    )
+    )?;
+    let has_report = documents.iter().any(|document| document.file == Document::report("").file);
+    if has_report { Ok(()) } else { remove_report(dir) }
 }

@@ -12,7 +12,7 @@ use super::response::Response;
 use super::source::Recorder;
 use super::statements::Statements;
 use super::working::working_weights;
-use super::{Design, Hyperpriors, LatentPrior, Model};
+use super::{Design, Hyperpriors, LatentPrior, Model, Place};
 use crate::data::{Graphs, Table};
 use crate::family::{self, Companion, Family, Observations};
 use crate::formula::Formula;
@@ -99,9 +99,11 @@ impl Specification {
         let (mut designs, mut summaries, mut terms) =
             (vec![(0, fixed.sparse)], fixed.coefficients, Vec::new());
         let mut meshes = Vec::new();
+        let mut places = Vec::new();
         for Named { name, sets, term } in term::build_all(&inputs)? {
             meshes.extend(Mesh::of(&name, &term, unit));
             let first = size;
+            places.push(Place { name: name.clone(), first, sets: sets.len() });
             size += term.field.size;
             fields.push(Placed { field: term.field, first, hypers: count..count + term.hypers.len() });
             count += term.hypers.len();
@@ -162,6 +164,7 @@ impl Specification {
             coefficients: fixed.priors,
             coefficient_sds: fixed.prior_sds,
             terms,
+            places,
             notes,
             meshes,
         };

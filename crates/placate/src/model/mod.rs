@@ -61,8 +61,18 @@ pub struct Model {
     pub(crate) coefficient_sds: Vec<f64>,
     /// Each term's name and levels.
     pub(crate) terms: Vec<(String, Vec<String>)>,
+    pub(crate) places: Vec<Place>,
     pub(crate) notes: Vec<String>,
     meshes: Vec<refine::Mesh>,
+}
+
+/// Where one of the formula's latent terms went.
+pub(crate) struct Place {
+    pub name: String,
+    /// Its first node.
+    pub first: usize,
+    /// How many sets of effects it has.
+    pub sets: usize,
 }
 
 /// How large a [`Model`] is.

@@ -22,6 +22,7 @@ pub struct Draw<'a> {
     pub index: usize,
     pub(crate) model: &'a Model,
     pub(crate) z: Vec<f64>,
+    pub(crate) x: Vec<f64>,
     pub(crate) targets: Vec<f64>,
 }
 
@@ -29,7 +30,7 @@ impl<'a> Draw<'a> {
     fn new(model: &'a Model, index: usize, z: Vec<f64>, x: &[f64]) -> Self {
         let mut targets = vec![0.0; model.targets()];
         model.evaluate(x, &mut targets);
-        Self { index, model, z, targets }
+        Self { index, model, z, x: x.to_vec(), targets }
     }
 
     fn without_rows(model: &'a Model, index: usize, z: Vec<f64>, x: &[f64]) -> Self {
@@ -37,7 +38,7 @@ impl<'a> Draw<'a> {
         let mut targets = vec![0.0; offsets.len()];
         model.summaries.apply(x, 0, &mut targets);
         add_scaled(&mut targets, 1.0, offsets);
-        Self { index, model, z, targets }
+        Self { index, model, z, x: x.to_vec(), targets }
     }
 
     /// The fixed effects and then the hyperparameters, as in [`Posterior::parameters`].

@@ -3,6 +3,7 @@
 mod draws;
 mod mixture;
 mod notes;
+mod parts;
 mod predict;
 mod scores;
 mod sensitivity;

@@ -1,0 +1,204 @@
+//! The risk in each area, and the chance that it exceeds a threshold.
+
+use std::collections::HashSet;
+
+use maud::html;
+use placate::data::{Column, Graph};
+use placate::formula::{Call, Value};
+use placate::{Key, Model, Posterior, Prediction, Request, Result, Scale};
+use placate_priors::{number, rounded};
+
+use super::is_series;
+use crate::atlas::{Atlas, Classes, Panel};
+use crate::intervals::{Interval, ranked};
+use crate::page::Section;
+use crate::plot::{short, spaced};
+
+const MOST_AREAS: usize = 10_000;
+const MOST_ROWS: usize = 200_000;
+const MOST_PANELS: usize = 12;
+/// The most shapes in all the panels of one plot, and the most that each have a hint.
+const MOST_SHAPES: usize = 20_000;
+const MOST_HINTS: usize = 2000;
+
+/// An area's risk, at one time if there are times.
+struct Risk {
+    area: String,
+    time: String,
+    prediction: Prediction,
+}
+
+pub(super) fn section(posterior: &Posterior, exceed: Option<f64>) -> Result<Section> {
+    let (model, mut section) = (posterior.model(), Section::new("Areas"));
+    let calls = model.formula().latent.iter().flat_map(|term| &term.parts);
+    let Some((area, name)) = calls.filter_map(|call| column(model, call).zip(graph_name(call))).next() else {
+        return Ok(section);
+    };
+    let graph = model.graphs().graph(name)?;
+    if graph.ids().len() > MOST_AREAS || model.data().rows() > MOST_ROWS {
+        section.say(format!(
+            "Risks are mapped for up to {MOST_AREAS} areas and {MOST_ROWS} rows, and this fit is larger. The \
+             areas' effects are ranked below, and “placate predict --scale rate --exceed” gives every risk."
+        ));
+        return Ok(section);
+    }
+    let (time, is_log) = (time_column(model), model.specification().link.as_deref() == Some("log"));
+    let has_offset = !model.formula().offsets.is_empty();
+    let typical = typical_rate(posterior);
+    let is_relative = is_log && has_offset && (0.5..2.0).contains(&typical);
+    let threshold = exceed.unwrap_or(if is_relative { 1.0 } else { typical });
+    let noun = match (is_relative, has_offset) {
+        (true, _) => "relative risk",
+        (false, true) => "rate",
+        (false, false) => "expected value",
+    };
+    let risks = risks(posterior, area, time, threshold)?;
+    let (title, limit) = (noun[..1].to_uppercase() + &noun[1..], number(threshold));
+
+    let mut times = time.map_or(vec![String::new()], |time| time.levels().labels);
+    let present: HashSet<&String> = risks.iter().map(|risk| &risk.time).collect();
+    times.retain(|time| present.contains(time));
+    let latest: Vec<&Risk> = risks.iter().filter(|risk| Some(&risk.time) == times.last()).collect();
+    let when = time.map_or(String::new(), |time| format!(" ({} {})", time.name(), latest[0].time));
+    let count = |test: fn(f64) -> bool| latest.iter().filter(|risk| test(risk.chance())).count();
+    section.say(format!(
+        "The {noun} of an area takes in every term of the model{}. Of {} areas{when}, {} are above {limit} and {} \
+         below it with a probability over 0.95.",
+        if has_offset { " but the offset" } else { "" },
+        latest.len(),
+        count(|chance| chance > 0.95),
+        count(|chance| chance < 0.05),
+    ));
+    if graph.outlines().is_empty() {
+        let rows = latest.iter().map(|risk| Interval::new(&risk.area, &risk.prediction.summary, |risk| risk));
+        section.say("The neighbours came without outlines. Name a map file in graph= to get maps.");
+        section.show(2, ranked(&title, &format!("{noun}{when}"), rows.collect(), threshold));
+    } else {
+        let shown: Vec<_> = spaced(times.len(), MOST_PANELS.min(MOST_SHAPES / graph.ids().len())).map(|k| &times[k]).collect();
+        if shown.len() < times.len() {
+            section.say(format!("{} of the {} times are mapped.", shown.len(), times.len()));
+        }
+        let atlas = Atlas::new(graph.outlines());
+        let map = |title: &str, classes: Classes, value: fn(&Risk) -> f64| {
+            let has_hints = shown.len() * graph.ids().len() <= MOST_HINTS;
+            let panels: Vec<_> = shown.iter().map(|time| panel(&graph, &risks, time, value, has_hints)).collect();
+            atlas.plot(title, &classes, &panels)
+        };
+        let chances = Classes { colours: Classes::CHANCE, breaks: [0.05, 0.2, 0.8, 0.95].map(|p| (p, p.to_string())).into() };
+        section.add(html! { svg.shapes aria-hidden="true" { (atlas.shapes) } });
+        section.show(1, vec![
+            map(&format!("{title}, posterior median"), risk_classes(&risks, threshold, is_log), Risk::median),
+            map(&format!("Probability that the {noun} exceeds {limit}"), chances, Risk::chance),
+        ]);
+        if risks.len() < times.len() * graph.ids().len() {
+            section.say("Grey areas have no row in the data. Add rows with an empty response to have them predicted.");
+        }
+    }
+    highest(&mut section, latest, &format!("Highest{when}"), noun, &limit);
+    Ok(section)
+}
+
+impl Risk {
+    fn median(&self) -> f64 {
+        self.prediction.summary.q500
+    }
+
+    fn chance(&self) -> f64 {
+        self.prediction.exceed.unwrap_or(f64::NAN)
+    }
+
+    fn interval(&self) -> String {
+        format!("{} to {}", short(self.prediction.summary.q025), short(self.prediction.summary.q975))
+    }
+}
+
+fn column<'a>(model: &'a Model, call: &Call) -> Option<&'a Column> {
+    model.data().column(call.arguments.first()?.as_column()?).ok()
+}
+
+fn graph_name(call: &Call) -> Option<&str> {
+    call.options.iter().find_map(|setting| match &setting.value {
+        Value::Text(name) if setting.key == "graph" => Some(name.as_str()),
+        _ => None,
+    })
+}
+
+/// The column of a series that is multiplied by a map, or else of the first series.
+fn time_column(model: &Model) -> Option<&Column> {
+    let latent = &model.formula().latent;
+    let products = latent.iter().filter(|term| term.parts.iter().any(|call| graph_name(call).is_some()));
+    let calls = products.chain(latent).flat_map(|term| &term.parts);
+    calls.filter(|call| is_series(&call.name)).find_map(|call| column(model, call))
+}
+
+/// The rows in which no predictor is missing.
+fn usable(posterior: &Posterior) -> Vec<usize> {
+    posterior.predictor().iter().map(|row| row.0 - 1).collect()
+}
+
+/// The median over the rows of the rate, rounded so that it reads well but stays central.
+fn typical_rate(posterior: &Posterior) -> f64 {
+    let summary = placate::Summary::of_draws(&mut posterior.median_rates());
+    let digits = (summary.q500.abs() / (summary.q975 - summary.q025)).log10().clamp(0.0, 10.0) as usize + 2;
+    rounded(summary.q500, digits).parse().unwrap_or(summary.q500)
+}
+
+fn risks(posterior: &Posterior, area: &Column, time: Option<&Column>, threshold: f64) -> Result<Vec<Risk>> {
+    let (data, rows) = (posterior.model().data(), usable(posterior));
+    let cell = |row: usize| (area.cell(row).into_owned(), time.map(|time| time.cell(row).into_owned()).unwrap_or_default());
+    let cells: HashSet<_> = rows.iter().map(|&row| cell(row)).collect();
+    // Rows that stand alone have exact marginals; groups of them need joint draws.
+    let by: Vec<String> = [area].into_iter().chain(time).map(|column| column.name().to_owned()).collect();
+    let by = if cells.len() == rows.len() { &[] } else { &by[..] };
+    let complete = (rows.len() < data.rows()).then(|| data.select(&rows));
+    let request = Request { data: complete.as_ref(), scale: Scale::Rate, exceed: Some(threshold), by, seed: 1, ..Request::default() };
+    let risk = |prediction: Prediction| {
+        let (area, time) = match &prediction.key {
+            Key::Row(number) => cell(number - 1),
+            Key::Group(labels) => (labels[0].clone(), labels.get(1).cloned().unwrap_or_default()),
+        };
+        Risk { area, time, prediction }
+    };
+    Ok(posterior.predictions(&request)?.into_iter().map(risk).collect())
+}
+
+fn panel(graph: &Graph, risks: &[Risk], time: &str, value: fn(&Risk) -> f64, has_hints: bool) -> Panel {
+    let mut areas = vec![None; graph.ids().len()];
+    for risk in risks.iter().filter(|risk| risk.time == time) {
+        if let Some(position) = graph.position(&risk.area) {
+            areas[position] = Some((value(risk), has_hints.then(|| format!("{}: {}", risk.area, short(value(risk))))));
+        }
+    }
+    Panel { label: time.to_owned(), areas }
+}
+
+/// Even classes either side of the threshold, in ratios under a log link. The outer two hold about 5% of the areas.
+fn risk_classes(risks: &[Risk], threshold: f64, is_log: bool) -> Classes {
+    let is_ratio = is_log && threshold > 0.0;
+    let gap = |risk: &Risk| if is_ratio { (risk.median() / threshold).ln() } else { risk.median() - threshold };
+    let mut gaps: Vec<f64> = risks.iter().map(|risk| gap(risk).abs()).collect();
+    gaps.sort_by(f64::total_cmp);
+    let step = gaps[(gaps.len() - 1) * 19 / 20] / 2.5;
+    let limits = [-2.5, -1.5, -0.5, 0.5, 1.5, 2.5]
+        .map(|steps| if is_ratio { threshold * (steps * step).exp() } else { threshold + steps * step });
+    // The limits are the very numbers that the legend shows.
+    let digits = (limits[3].abs() / (limits[3] - limits[2])).log10().clamp(0.0, 10.0).round() as usize + 2;
+    let limit = |limit: f64| (rounded(limit, digits).parse().unwrap_or(limit), rounded(limit, digits).replace('-', "−"));
+    Classes { colours: Classes::RISK, breaks: limits.map(limit).into() }
+}
+
+fn highest(section: &mut Section, mut risks: Vec<&Risk>, title: &str, noun: &str, limit: &str) {
+    risks.sort_by(|a, b| b.median().total_cmp(&a.median()));
+    section.add(html! { div.table { table {
+        thead { tr { th { (title) } th { (noun) } th { "95% interval" } th { "P(above " (limit) ")" } } }
+        tbody { @for risk in risks.iter().take(8) { tr {
+            th { (risk.area) }
+            td.main { (short(risk.median())) }
+            td { (risk.interval()) }
+            td { @match risk.chance() {
+                0.995.. => "> 0.99",
+                chance => (format!("{chance:.2}")),
+            } }
+        } } }
+    } } });
+}
