@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use placate::{LeaveOut, Method, Options, Result, Specification};
-use placate_io::{GraphFiles, check_fit_folder, read_table, Document, check_report_folder, write_fit_with};
+use placate_io::{Document, GraphFiles, check_fit_folder, check_report_folder, read_table, write_fit_with};
 use placate_report::{Report, Settings};
 
 use crate::progress::Bar;

@@ -38,8 +38,10 @@ pub fn run(Arguments { dir, svg, exceed }: Arguments) -> Result<()> {
     };
     if let Some(folder) = svg {
         let plots = report.svgs();
-        let documents: Vec<_> =
-            plots.iter().map(|(file, svg)| Document { file, signature: SVG_SIGNATURE, body: svg.as_bytes() }).collect();
+        let documents: Vec<_> = plots
+            .iter()
+            .map(|(file, svg)| Document { file, signature: SVG_SIGNATURE, body: svg.as_bytes() })
+            .collect();
         write_documents(&folder, &documents)?;
     }
     let html = report.html();

@@ -21,7 +21,8 @@ pub fn of_fit(posterior: &Posterior, scores: Option<&Scores>) -> String {
                 [title, "mean", "sd", "2.5%", "50%", "97.5%"].map(str::to_owned).to_vec(),
             ]);
             table.extend(
-                rows.iter().map(|(name, summary)| [vec![format!("  {name}")], summary.texts().to_vec()].concat()),
+                rows.iter()
+                    .map(|(name, summary)| [vec![format!("  {name}")], summary.texts().to_vec()].concat()),
             );
         }
     }

@@ -34,8 +34,8 @@ mod table;
 pub use graph::{GraphFiles, read_graph, write_graph};
 pub use map::{Contiguity, Island, Map, Neighbours, Rule, read_map};
 pub use output::{
-    Document, Record, Sheet, check_fit_folder, check_folder, check_replaceable, check_report_folder, check_signed, write_documents, write_fit,
-    write_fit_with, write_folder,
+    Document, Record, Sheet, check_fit_folder, check_folder, check_replaceable, check_report_folder,
+    check_signed, write_documents, write_fit, write_fit_with, write_folder,
 };
 pub use precision::read_precision;
 pub use saved::read_fit;

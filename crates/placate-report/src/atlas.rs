@@ -64,8 +64,9 @@ impl Atlas {
         let mut cells: f64 = 1400.0;
         loop {
             let scale = cells / extent[0].max(extent[1]);
-            let snap =
-                |&[x, y]: &[f64; 2]| [(x - low[0]) * squeeze, high[1] - y].map(|v| (v * scale).round() as i64);
+            let snap = |&[x, y]: &[f64; 2]| {
+                [(x - low[0]) * squeeze, high[1] - y].map(|v| (v * scale).round() as i64)
+            };
             let ring = |ring: &Vec<[f64; 2]>| corners(ring.iter().map(snap));
             let areas: Vec<Vec<_>> = outlines.iter().map(|rings| rings.iter().map(ring).collect()).collect();
             if areas.iter().flatten().map(Vec::len).sum::<usize>() <= MOST_POINTS || cells < 300.0 {

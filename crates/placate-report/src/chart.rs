@@ -11,13 +11,8 @@ const HEIGHT: f64 = 340.0;
 const LEFT: f64 = 64.0;
 const TOP: f64 = 62.0;
 /// Okabe and Ito's colours, which colour-blind readers can tell apart, each with its own dashes for print.
-const STROKES: [(&str, &str); 5] = [
-    (BLUE, "none"),
-    (ORANGE, "7 4"),
-    ("#009e73", "2 4"),
-    ("#cc79a7", "10 3 2 3"),
-    ("#e69f00", "14 5"),
-];
+const STROKES: [(&str, &str); 5] =
+    [(BLUE, "none"), (ORANGE, "7 4"), ("#009e73", "2 4"), ("#cc79a7", "10 3 2 3"), ("#e69f00", "14 5")];
 
 /// A curve, with an optional band around or under it. Points that are not finite are left out.
 #[derive(Clone, Debug, Default)]
@@ -116,7 +111,8 @@ impl Chart {
     fn draw(&self) -> Markup {
         let (right, bottom) = (self.size.0 - 22.0, self.size.1 - 50.0);
         let points = || {
-            let curves = self.series.iter().flat_map(|series| series.line.iter().copied().chain(series.outline()));
+            let curves =
+                self.series.iter().flat_map(|series| series.line.iter().copied().chain(series.outline()));
             curves.chain(self.marks.iter().flat_map(|mark| mark.1.iter().copied()))
         };
         let (across, up) = (
@@ -171,7 +167,8 @@ impl Chart {
     fn legend(&self) -> Markup {
         let named =
             self.series.iter().zip(STROKES.iter().cycle()).filter(|(series, _)| !series.name.is_empty());
-        let room = (((self.size.0 - LEFT) / named.clone().count().max(1) as f64 - 34.0) / 6.6).max(4.0) as usize;
+        let room =
+            (((self.size.0 - LEFT) / named.clone().count().max(1) as f64 - 34.0) / 6.6).max(4.0) as usize;
         let placed = named.scan(LEFT, |next, (series, stroke)| {
             let (left, name) = (*next, shortened(&series.name, room));
             *next += 38.0 + 6.6 * name.chars().count() as f64;

@@ -64,8 +64,11 @@ fn layout(network: &Network) -> (Vec<(f64, f64)>, (f64, f64)) {
     for _ in 0..4 {
         for (depth, layer) in layers.iter_mut().enumerate() {
             let pull = |node: usize| {
-                let ends = network.edges().filter_map(|(a, b)| (a == node).then_some(b).or((b == node).then_some(a)));
-                let (sum, count) = ends.fold((0.0, 0.0), |(sum, count), end| (sum + places[end].0, count + 1.0));
+                let ends = network
+                    .edges()
+                    .filter_map(|(a, b)| (a == node).then_some(b).or((b == node).then_some(a)));
+                let (sum, count) =
+                    ends.fold((0.0, 0.0), |(sum, count), end| (sum + places[end].0, count + 1.0));
                 (sum / f64::max(count, 1.0)) as i64
             };
             layer.sort_by_cached_key(|&node| pull(node));

@@ -145,7 +145,8 @@ impl Report {
 /// XML has no way to write these characters, even escaped.
 fn legible(markup: Markup) -> String {
     let is_illegal = |letter: char| {
-        letter.is_control() && !matches!(letter, '\n' | '\r' | '\t') || matches!(letter, '\u{fffe}' | '\u{ffff}')
+        letter.is_control() && !matches!(letter, '\n' | '\r' | '\t')
+            || matches!(letter, '\u{fffe}' | '\u{ffff}')
     };
     markup.into_string().replace(is_illegal, "\u{fffd}")
 }

@@ -25,7 +25,8 @@ impl Report {
         experts.say("What each expert adds to the logit of a favourable state. An optimist is above 0.");
         experts.show(2, ranked("Bias", "logits", biases.collect(), 0.0));
         let notes = Section::listing("Notes", &[&pool.notes[..], &pool.posterior.notes()].concat());
-        let own = [Section::listing("Findings", findings), network(&pool.beliefs), consensus(pool), experts, notes];
+        let own =
+            [Section::listing("Findings", findings), network(&pool.beliefs), consensus(pool), experts, notes];
         Self::of_opinions(&pool.posterior, own)
     }
 
@@ -51,7 +52,8 @@ fn network(beliefs: &Beliefs) -> Section {
         return section;
     }
     // A query fails for a node whose probability the answers do not determine.
-    let first_states: Vec<_> = (0..count).map(|node| Some(beliefs.query(node, &[]).ok()?.states[0])).collect();
+    let first_states: Vec<_> =
+        (0..count).map(|node| Some(beliefs.query(node, &[]).ok()?.states[0])).collect();
     section.say("Where the answers determine it, a node shows the probability of its first state before any evidence, with its 95% interval.");
     section.show(1, vec![diagram(network, &first_states)]);
     section
@@ -72,6 +74,9 @@ fn consensus(pool: &Pool) -> Section {
         "The pooled probability of each cell, up to {MOST_CELLS} of them, with its 95% interval. The ring is the plain \
          mean of the answers. All are in consensus.csv."
     ));
-    section.show(1, rows.chunks(ONE_PLOT).map(|rows| caterpillar("Consensus", "probability", rows, 0.0, 960.0)).collect());
+    section.show(
+        1,
+        rows.chunks(ONE_PLOT).map(|rows| caterpillar("Consensus", "probability", rows, 0.0, 960.0)).collect(),
+    );
     section
 }

@@ -22,7 +22,8 @@ fn read(folder: &Path, file: &str) -> String {
 
 /// Checks that every plot is well-formed and holds only drawing, and gives all their text.
 fn text_of_plots(folder: &Path) -> String {
-    let drawing = ["svg", "title", "defs", "g", "use", "path", "rect", "text", "line", "circle", "polygon", "polyline"];
+    let drawing =
+        ["svg", "title", "defs", "g", "use", "path", "rect", "text", "line", "circle", "polygon", "polyline"];
     let mut text = String::new();
     for file in fs::read_dir(folder).unwrap() {
         let svg = fs::read_to_string(file.unwrap().path()).unwrap();
@@ -43,12 +44,14 @@ fn the_tutorials_commands_run_and_its_maps_agree_with_its_tables() {
     let folder = folder.path();
     std::os::unix::fs::symlink(Path::new(ROOT).join("examples"), folder.join("examples")).unwrap();
     let tutorial = read(Path::new(ROOT), "docs/tutorial.md");
-    let script: String = tutorial.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+    let script: String =
+        tutorial.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
     let script = format!("placate() {{ \"$PLACATE\" \"$@\"; }}\n{script}");
     let mut shell = Command::new("sh");
     printed(shell.current_dir(folder).env("PLACATE", env!("CARGO_BIN_EXE_placate")).args(["-ec", &script]));
 
-    let (page, counts, risks) = (read(folder, "fit/report.html"), read(folder, "counts.csv"), read(folder, "risks.csv"));
+    let (page, counts, risks) =
+        (read(folder, "fit/report.html"), read(folder, "counts.csv"), read(folder, "risks.csv"));
     assert!(page.len() < 500_000, "{} bytes", page.len());
     assert_eq!((page.matches("<path id=").count(), page.matches("<use ").count()), (100, 2 * 5 * 100));
     assert_eq!(read(folder, "totals.csv").lines().count(), 1 + 5);
@@ -59,7 +62,8 @@ fn the_tutorials_commands_run_and_its_maps_agree_with_its_tables() {
         let (cells, median) = (row.split(',').collect::<Vec<_>>(), risk.split(',').nth(4).unwrap());
         let (year, median): (usize, f64) = (cells[1].parse().unwrap(), median.parse().unwrap());
         let start = format!("{}: ", cells[0]);
-        let mut hints = panels[year - 2019].descendants().filter_map(|node| node.text()?.strip_prefix(&start));
+        let mut hints =
+            panels[year - 2019].descendants().filter_map(|node| node.text()?.strip_prefix(&start));
         assert!((hints.next().unwrap().parse::<f64>().unwrap() - median).abs() < 0.0051, "{row}");
     }
     text_of_plots(&folder.join("plots"));
@@ -80,8 +84,10 @@ fn names_that_look_like_markup_stay_text() {
     let features: Vec<_> = areas.iter().enumerate().map(square).collect();
     let map = format!(r#"{{"type":"FeatureCollection","features":[{}]}}"#, features.join(","));
     fs::write(folder.join("map.geojson"), map).unwrap();
-    let rows = (0..12).map(|row| format!("{},{},{},<i>{}\n", 3 + row * 7 % 5, areas[row % 3], row / 3, row % 2));
-    fs::write(folder.join("data.csv"), "<u>y,../<script>,<u>t,<u>f\n".to_owned() + &rows.collect::<String>()).unwrap();
+    let rows =
+        (0..12).map(|row| format!("{},{},{},<i>{}\n", 3 + row * 7 % 5, areas[row % 3], row / 3, row % 2));
+    fs::write(folder.join("data.csv"), "<u>y,../<script>,<u>t,<u>f\n".to_owned() + &rows.collect::<String>())
+        .unwrap();
     let formula = "`<u>y` ~ `<u>f` + besag(`../<script>`, graph='map.geojson') + rw1(`<u>t`)";
     printed(fit(folder, formula, "poisson").args(["--out", "fit", "--method", "laplace"]));
     printed(&mut placate(folder, "report fit --svg plots"));
@@ -129,7 +135,13 @@ fn every_form_of_response_has_a_report() {
         ("count ~ gappy + s(x, k=4)", "negbinomial", "Leave-one-out residuals"),
         ("Surv(share, I(count > 2)) ~ sex", "weibull", "family.shape"),
     ] {
-        printed(fit(folder.path(), formula, family).args(["--out", "fit", "--method", "laplace", "--drop-missing"]));
+        printed(fit(folder.path(), formula, family).args([
+            "--out",
+            "fit",
+            "--method",
+            "laplace",
+            "--drop-missing",
+        ]));
         printed(&mut placate(folder.path(), "report fit --svg plots"));
         assert!(text_of_plots(&folder.path().join("plots")).contains(expected), "{formula}");
         fs::remove_dir_all(folder.path().join("plots")).unwrap();
@@ -141,12 +153,18 @@ fn a_pools_report_draws_every_node_and_arrow() {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
     fs::write(folder.join("edges.csv"), "parent,child\nrain,wet\n<i>hose,wet\n").unwrap();
-    let answers = "expert,rain,<i>hose,wet\n<u>a,0.2,0.5,0.6\nb,0.3,0.4,0.7\nc,0.25,0.6,0.6\nd,0.35,0.5,0.8\n";
+    let answers =
+        "expert,rain,<i>hose,wet\n<u>a,0.2,0.5,0.6\nb,0.3,0.4,0.7\nc,0.25,0.6,0.6\nd,0.35,0.5,0.8\n";
     fs::write(folder.join("answers.csv"), answers).unwrap();
-    printed(&mut placate(folder, "experts pool --network edges.csv --answers answers.csv --out pool --report"));
+    printed(&mut placate(
+        folder,
+        "experts pool --network edges.csv --answers answers.csv --out pool --report",
+    ));
     printed(&mut placate(folder, "report pool --svg plots"));
     let page = read(folder, "pool/report.html");
-    assert!(page.contains("Is there an expert effect?") && page.contains("&lt;u&gt;a") && !page.contains("<i>"));
+    assert!(
+        page.contains("Is there an expert effect?") && page.contains("&lt;u&gt;a") && !page.contains("<i>")
+    );
     assert!(text_of_plots(&folder.join("plots")).contains("<i>hose"));
     let network = read(folder, "plots/plot-the-network.svg");
     assert_eq!((network.matches("rx=").count(), network.matches("h9z").count()), (3, 2));

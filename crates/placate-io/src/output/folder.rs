@@ -25,7 +25,11 @@ pub struct Document<'a> {
 impl<'a> Document<'a> {
     /// A fit's `report.html`, from a page without its doctype.
     pub fn report(html: &'a str) -> Self {
-        Self { file: "report.html", signature: b"<!DOCTYPE html><!-- placate report -->", body: html.as_bytes() }
+        Self {
+            file: "report.html",
+            signature: b"<!DOCTYPE html><!-- placate report -->",
+            body: html.as_bytes(),
+        }
     }
 }
 
@@ -43,7 +47,8 @@ pub(super) fn remove_report(dir: &Path) -> Result<()> {
     let Document { file, signature, .. } = Document::report("");
     let path = dir.join(file);
     if path.is_file() && check_signed(dir, file, signature).is_ok() {
-        fs::remove_file(&path).map_err(|cause| Error::failure(format!("cannot remove `{}`: {cause}", path.display())))?;
+        fs::remove_file(&path)
+            .map_err(|cause| Error::failure(format!("cannot remove `{}`: {cause}", path.display())))?;
     }
     Ok(())
 }

@@ -5,7 +5,10 @@ mod record;
 mod sheet;
 mod tables;
 
-pub use folder::{Document, check_folder, check_replaceable, check_report_folder, check_signed, write_documents, write_folder};
+pub use folder::{
+    Document, check_folder, check_replaceable, check_report_folder, check_signed, write_documents,
+    write_folder,
+};
 pub use record::Record;
 pub use sheet::Sheet;
 pub use tables::{check_fit_folder, write_fit, write_fit_with};

@@ -29,7 +29,10 @@ pub(super) fn section(posterior: &Posterior, sample: &Sample, scores: Option<&Sc
         sample.replicates.len(),
         if observed.len() < all.len() { format!(" The plots of rows show {} chosen at random.", observed.len()) } else { String::new() }
     ));
-    section.show(2, vec![against_fitted(&sample.fitted, &observed, is_binary), replicated(&observed, &sample.replicates)]);
+    section.show(
+        2,
+        vec![against_fitted(&sample.fitted, &observed, is_binary), replicated(&observed, &sample.replicates)],
+    );
     if is_binary {
         return Ok(section);
     }
@@ -65,7 +68,10 @@ fn against_fitted(fitted: &[f64], observed: &[f64], is_binary: bool) -> Plot {
     }
     let diagonal = [points[0].0, points[points.len() - 1].0].map(|end| (end, end));
     let y_label = if is_binary { "observed share, in tenths of the rows" } else { "observed" };
-    Chart::new("Observed against fitted", "fitted", y_label).marked(Mark::Dots, points).marked(Mark::Guide, diagonal).plot()
+    Chart::new("Observed against fitted", "fitted", y_label)
+        .marked(Mark::Dots, points)
+        .marked(Mark::Guide, diagonal)
+        .plot()
 }
 
 fn residuals(sample: &Sample, rows: &[HeldOut]) -> Plot {
@@ -74,7 +80,10 @@ fn residuals(sample: &Sample, rows: &[HeldOut]) -> Plot {
         pit => Normal::standard().inverse_cdf(pit.clamp(1e-9, 1.0 - 1e-9)),
     };
     let points = sample.fitted.iter().copied().zip(sample.rows.iter().map(score));
-    Chart::new("Leave-one-out residuals", "fitted", "normal score").marked(Mark::Dots, points).level(0.0).plot()
+    Chart::new("Leave-one-out residuals", "fitted", "normal score")
+        .marked(Mark::Dots, points)
+        .level(0.0)
+        .plot()
 }
 
 fn pit(rows: &[HeldOut]) -> Plot {
@@ -109,7 +118,8 @@ fn replicated(observed: &[f64], replicates: &[Vec<f64>]) -> Plot {
             series.band.push((x, own.q025, own.q975));
         }
     }
-    let chart = Chart::new("Posterior predictive check", "response; the end bins hold all beyond them", "rows");
+    let chart =
+        Chart::new("Posterior predictive check", "response; the end bins hold all beyond them", "rows");
     chart.marked(Mark::Area, bins.bars(&bins.counts(observed.iter().copied()))).with(series).plot()
 }
 

@@ -43,7 +43,8 @@ fn plots(posterior: &Posterior, effects: Effects<'_>, parts: &[Call]) -> Vec<Plo
         Some(ratio) => (format!("log {ratio}"), |effect| effect),
         None => ("effect".to_owned(), |effect| effect),
     };
-    let rows = effects.levels.iter().zip(effects.summaries).map(|(level, own)| Interval::new(level, own, scale));
+    let rows =
+        effects.levels.iter().zip(effects.summaries).map(|(level, own)| Interval::new(level, own, scale));
     let runs = |call: &&Call| is_series(&call.name) || call.name == "s";
     let is_grouped = parts.len() > 1 || parts[0].options.iter().any(|setting| setting.key == "by");
     let (along, is_first) = match (parts.first().filter(runs), parts.last().filter(runs)) {
@@ -64,14 +65,16 @@ fn plots(posterior: &Posterior, effects: Effects<'_>, parts: &[Call]) -> Vec<Plo
     }
     let curves: Vec<_> = curves.into_iter().collect();
     let (column, first) = (along.arguments[0].text(), &curves[0].1[0].label);
-    let x_label = if first.parse::<f64>().is_ok() { column } else { format!("{column}, in steps from {first}") };
+    let x_label =
+        if first.parse::<f64>().is_ok() { column } else { format!("{column}, in steps from {first}") };
     let mut chart = Chart::new(effects.term, &x_label, &measure).level(scale(0.0));
     let mut named: Vec<_> = curves.iter().collect();
     if curves.len() > MOST_BANDS {
         for curve in spaced(curves.len(), MOST_THREADS) {
             chart = chart.marked(Mark::Thread, series(&curves[curve], 50).line);
         }
-        let reach = |rows: &[Interval]| rows.iter().map(|row| (row.middle - scale(0.0)).abs()).fold(0.0, f64::max);
+        let reach =
+            |rows: &[Interval]| rows.iter().map(|row| (row.middle - scale(0.0)).abs()).fold(0.0, f64::max);
         named.select_nth_unstable_by(1, |a, b| reach(&b.1).total_cmp(&reach(&a.1)));
         named.truncate(2);
     }
@@ -79,7 +82,8 @@ fn plots(posterior: &Posterior, effects: Effects<'_>, parts: &[Call]) -> Vec<Plo
 }
 
 fn series((name, rows): &(String, Vec<Interval>), most: usize) -> Series {
-    let shown = spaced(rows.len(), most).map(|step| (rows[step].label.parse().unwrap_or(step as f64), &rows[step]));
+    let shown =
+        spaced(rows.len(), most).map(|step| (rows[step].label.parse().unwrap_or(step as f64), &rows[step]));
     Series {
         name: name.clone(),
         line: shown.clone().map(|(x, row)| (x, row.middle)).collect(),

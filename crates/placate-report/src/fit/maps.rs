@@ -74,24 +74,39 @@ pub(super) fn section(posterior: &Posterior, exceed: Option<f64>) -> Result<Sect
         section.say("The neighbours came without outlines. Name a map file in graph= to get maps.");
         section.show(2, ranked(&title, &format!("{noun}{when}"), rows.collect(), threshold));
     } else {
-        let shown: Vec<_> = spaced(times.len(), MOST_PANELS.min(MOST_SHAPES / graph.ids().len())).map(|k| &times[k]).collect();
+        let shown: Vec<_> = spaced(times.len(), MOST_PANELS.min(MOST_SHAPES / graph.ids().len()))
+            .map(|k| &times[k])
+            .collect();
         if shown.len() < times.len() {
             section.say(format!("{} of the {} times are mapped.", shown.len(), times.len()));
         }
         let atlas = Atlas::new(graph.outlines());
         let map = |title: &str, classes: Classes, value: fn(&Risk) -> f64| {
             let has_hints = shown.len() * graph.ids().len() <= MOST_HINTS;
-            let panels: Vec<_> = shown.iter().map(|time| panel(&graph, &risks, time, value, has_hints)).collect();
+            let panels: Vec<_> =
+                shown.iter().map(|time| panel(&graph, &risks, time, value, has_hints)).collect();
             atlas.plot(title, &classes, &panels)
         };
-        let chances = Classes { colours: Classes::CHANCE, breaks: [0.05, 0.2, 0.8, 0.95].map(|p| (p, p.to_string())).into() };
+        let chances = Classes {
+            colours: Classes::CHANCE,
+            breaks: [0.05, 0.2, 0.8, 0.95].map(|p| (p, p.to_string())).into(),
+        };
         section.add(html! { svg.shapes aria-hidden="true" { (atlas.shapes) } });
-        section.show(1, vec![
-            map(&format!("{title}, posterior median"), risk_classes(&risks, threshold, is_log), Risk::median),
-            map(&format!("Probability that the {noun} exceeds {limit}"), chances, Risk::chance),
-        ]);
+        section.show(
+            1,
+            vec![
+                map(
+                    &format!("{title}, posterior median"),
+                    risk_classes(&risks, threshold, is_log),
+                    Risk::median,
+                ),
+                map(&format!("Probability that the {noun} exceeds {limit}"), chances, Risk::chance),
+            ],
+        );
         if risks.len() < times.len() * graph.ids().len() {
-            section.say("Grey areas have no row in the data. Add rows with an empty response to have them predicted.");
+            section.say(
+                "Grey areas have no row in the data. Add rows with an empty response to have them predicted.",
+            );
         }
     }
     highest(&mut section, latest, &format!("Highest{when}"), noun, &limit);
@@ -145,13 +160,22 @@ fn typical_rate(posterior: &Posterior) -> f64 {
 
 fn risks(posterior: &Posterior, area: &Column, time: Option<&Column>, threshold: f64) -> Result<Vec<Risk>> {
     let (data, rows) = (posterior.model().data(), usable(posterior));
-    let cell = |row: usize| (area.cell(row).into_owned(), time.map(|time| time.cell(row).into_owned()).unwrap_or_default());
+    let cell = |row: usize| {
+        (area.cell(row).into_owned(), time.map(|time| time.cell(row).into_owned()).unwrap_or_default())
+    };
     let cells: HashSet<_> = rows.iter().map(|&row| cell(row)).collect();
     // Rows that stand alone have exact marginals; groups of them need joint draws.
     let by: Vec<String> = [area].into_iter().chain(time).map(|column| column.name().to_owned()).collect();
     let by = if cells.len() == rows.len() { &[] } else { &by[..] };
     let complete = (rows.len() < data.rows()).then(|| data.select(&rows));
-    let request = Request { data: complete.as_ref(), scale: Scale::Rate, exceed: Some(threshold), by, seed: 1, ..Request::default() };
+    let request = Request {
+        data: complete.as_ref(),
+        scale: Scale::Rate,
+        exceed: Some(threshold),
+        by,
+        seed: 1,
+        ..Request::default()
+    };
     let risk = |prediction: Prediction| {
         let (area, time) = match &prediction.key {
             Key::Row(number) => cell(number - 1),
@@ -166,7 +190,8 @@ fn panel(graph: &Graph, risks: &[Risk], time: &str, value: fn(&Risk) -> f64, has
     let mut areas = vec![None; graph.ids().len()];
     for risk in risks.iter().filter(|risk| risk.time == time) {
         if let Some(position) = graph.position(&risk.area) {
-            areas[position] = Some((value(risk), has_hints.then(|| format!("{}: {}", risk.area, short(value(risk))))));
+            areas[position] =
+                Some((value(risk), has_hints.then(|| format!("{}: {}", risk.area, short(value(risk))))));
         }
     }
     Panel { label: time.to_owned(), areas }
@@ -175,7 +200,8 @@ fn panel(graph: &Graph, risks: &[Risk], time: &str, value: fn(&Risk) -> f64, has
 /// Even classes either side of the threshold, in ratios under a log link. The outer two hold about 5% of the areas.
 fn risk_classes(risks: &[Risk], threshold: f64, is_log: bool) -> Classes {
     let is_ratio = is_log && threshold > 0.0;
-    let gap = |risk: &Risk| if is_ratio { (risk.median() / threshold).ln() } else { risk.median() - threshold };
+    let gap =
+        |risk: &Risk| if is_ratio { (risk.median() / threshold).ln() } else { risk.median() - threshold };
     let mut gaps: Vec<f64> = risks.iter().map(|risk| gap(risk).abs()).collect();
     gaps.sort_by(f64::total_cmp);
     let step = gaps[(gaps.len() - 1) * 19 / 20] / 2.5;
@@ -183,7 +209,9 @@ fn risk_classes(risks: &[Risk], threshold: f64, is_log: bool) -> Classes {
         .map(|steps| if is_ratio { threshold * (steps * step).exp() } else { threshold + steps * step });
     // The limits are the very numbers that the legend shows.
     let digits = (limits[3].abs() / (limits[3] - limits[2])).log10().clamp(0.0, 10.0).round() as usize + 2;
-    let limit = |limit: f64| (rounded(limit, digits).parse().unwrap_or(limit), rounded(limit, digits).replace('-', "−"));
+    let limit = |limit: f64| {
+        (rounded(limit, digits).parse().unwrap_or(limit), rounded(limit, digits).replace('-', "−"))
+    };
     Classes { colours: Classes::RISK, breaks: limits.map(limit).into() }
 }
 

@@ -38,7 +38,11 @@ impl Report {
             parameters::priors(posterior, &sample),
             checks::section(posterior, &sample, settings.scores)?,
         ];
-        Ok(Self::new(format!("A model of {}", model.formula().response.values[0].text()), posterior, sections))
+        Ok(Self::new(
+            format!("A model of {}", model.formula().response.values[0].text()),
+            posterior,
+            sections,
+        ))
     }
 }
 
@@ -60,10 +64,13 @@ fn variation(sample: &Sample) -> Section {
              of the response, and any overlap between parts.",
             sample.rows.len()
         ));
-        section.show(2, vec![
-            plot("Where the variation comes from", "share of the variance, %", shares.collect()),
-            plot("How large each part is", "sd over the rows, on the link's scale", sds.collect()),
-        ]);
+        section.show(
+            2,
+            vec![
+                plot("Where the variation comes from", "share of the variance, %", shares.collect()),
+                plot("How large each part is", "sd over the rows, on the link's scale", sds.collect()),
+            ],
+        );
     }
     section
 }

@@ -35,7 +35,9 @@ pub(super) fn table(posterior: &Posterior) -> Section {
         (posterior.coefficients().take(MOST_COEFFICIENTS).collect(), posterior.hyperparameters().collect());
     let ratio = measure(posterior).filter(|_| fixed.iter().any(|own| own.0 != "Intercept"));
     let mut section = Section::new("Posterior");
-    section.say("Fixed effects are on the link's scale. Hyperparameters give the size and shape of the other terms.");
+    section.say(
+        "Fixed effects are on the link's scale. Hyperparameters give the size and shape of the other terms.",
+    );
     section.add(html! { div.table { table {
         @if !fixed.is_empty() { (part("Fixed effects", fixed, ratio)) }
         @if !hypers.is_empty() { (part("Hyperparameters", hypers, None)) }
@@ -49,8 +51,10 @@ pub(super) fn table(posterior: &Posterior) -> Section {
 pub(super) fn priors(posterior: &Posterior, sample: &Sample) -> Section {
     let (model, mut section) = (posterior.model(), Section::new("Priors"));
     let coefficients = model.size().coefficients;
-    let listed =
-        model.priors().enumerate().filter(|(row, prior)| prior.stated || !(MOST_COEFFICIENTS..coefficients).contains(row));
+    let listed = model
+        .priors()
+        .enumerate()
+        .filter(|(row, prior)| prior.stated || !(MOST_COEFFICIENTS..coefficients).contains(row));
     section.add(html! { div.table { table { tbody {
         @for (_, prior) in listed { tr {
             th { (prior.parameter) }
@@ -106,9 +110,11 @@ fn comparison(model: &Model, name: &str, draws: &[f64], prior_draws: &[f64], is_
     let grid = || (0..STEPS).map(|k| low + step * (k as f64 + 0.5));
     let smooth = |draws: &[f64], x: f64| {
         let width = spread * (draws.len() as f64).powf(-0.2);
-        let kernel = |x: f64| draws.iter().map(|draw| Normal::standard().pdf((x - draw) / width)).sum::<f64>();
+        let kernel =
+            |x: f64| draws.iter().map(|draw| Normal::standard().pdf((x - draw) / width)).sum::<f64>();
         // What would spill over an end of the range is reflected back.
-        (kernel(x) + walls.iter().map(|wall| kernel(2.0 * wall - x)).sum::<f64>()) / (width * draws.len() as f64)
+        (kernel(x) + walls.iter().map(|wall| kernel(2.0 * wall - x)).sum::<f64>())
+            / (width * draws.len() as f64)
     };
     let normal = (is_normal && !prior_draws.is_empty()).then(|| Summary::of_draws(&mut prior_draws.to_vec()));
     let normal = normal.and_then(|own| Normal::new(own.mean, own.sd).ok());
@@ -123,6 +129,7 @@ fn comparison(model: &Model, name: &str, draws: &[f64], prior_draws: &[f64], is_
     let under: Vec<_> = grid().map(|x| (x, prior(x).clamp(0.0, ceiling))).collect();
     let band = line.iter().map(|&(x, y)| (x, 0.0, y)).collect();
     let ground = [(high - step / 2.0, 0.0), (low + step / 2.0, 0.0)];
-    let chart = Chart::new(name, "", "density").small().marked(Mark::Area, under.iter().copied().chain(ground));
+    let chart =
+        Chart::new(name, "", "density").small().marked(Mark::Area, under.iter().copied().chain(ground));
     chart.marked(Mark::Guide, under).with(Series { name: String::new(), line, band }).plot()
 }

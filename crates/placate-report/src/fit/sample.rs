@@ -71,7 +71,8 @@ impl Sample {
                 sample.replicates.push(sample.rows.iter().map(|&row| responses[row]).collect());
             }
             if draw.index < 400 {
-                variances.push(draw.parts(&sample.rows).iter().map(|part| variance(part)).collect::<Vec<_>>());
+                variances
+                    .push(draw.parts(&sample.rows).iter().map(|part| variance(part)).collect::<Vec<_>>());
             }
         })?;
         // Each draw from the prior takes a factorisation of its own.
@@ -79,7 +80,9 @@ impl Sample {
             model.prior_draws((2_000_000 / cost).min(1000), SEED, |draw| keep(&mut sample.priors, &draw));
         }
 
-        let over_draws = |of: &dyn Fn(&Vec<f64>) -> f64| Summary::of_draws(&mut variances.iter().map(of).collect::<Vec<_>>());
+        let over_draws = |of: &dyn Fn(&Vec<f64>) -> f64| {
+            Summary::of_draws(&mut variances.iter().map(of).collect::<Vec<_>>())
+        };
         let part = |(k, name): (usize, &str)| Part {
             name: name.to_owned(),
             sd: over_draws(&|all| all[k].sqrt()),

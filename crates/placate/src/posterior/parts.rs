@@ -45,7 +45,8 @@ impl Draw<'_> {
         for (position, &row) in rows.iter().enumerate() {
             parts[0][position] = model.offsets[row] - model.exposures[row];
             for (node, weight) in model.rows.row(row) {
-                parts[model.places.partition_point(|place| place.first <= node)][position] += weight * self.x[node];
+                parts[model.places.partition_point(|place| place.first <= node)][position] +=
+                    weight * self.x[node];
             }
         }
         parts

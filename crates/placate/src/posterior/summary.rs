@@ -40,21 +40,21 @@ impl Summary {
         Self::new(value, 0.0, [value; 3])
     }
 
-/// [`Summary::values`] as text, to the decimal place of its sd's third digit.
-pub fn texts(&self) -> [String; 5] {
-    let scale = [self.q975 - self.q025, 4.0 * self.q500.abs()]
-        .into_iter()
-        .find(|&size| size > 0.0)
-        .map_or(1.0, |size| size / 4.0);
-    let decimals = (2.0 - scale.log10().floor()).max(0.0) as usize;
-    let extreme = decimals > 7 || self.q025.abs().max(self.q975.abs()) >= 1e10;
-    let spell = |value: f64| match value {
-        _ if !value.is_finite() => String::new(),
-        _ if extreme => format!("{value:.3e}"),
-        _ => format!("{value:.decimals$}"),
-    };
-    self.values().map(spell)
-}
+    /// [`Summary::values`] as text, to the decimal place of its sd's third digit.
+    pub fn texts(&self) -> [String; 5] {
+        let scale = [self.q975 - self.q025, 4.0 * self.q500.abs()]
+            .into_iter()
+            .find(|&size| size > 0.0)
+            .map_or(1.0, |size| size / 4.0);
+        let decimals = (2.0 - scale.log10().floor()).max(0.0) as usize;
+        let extreme = decimals > 7 || self.q025.abs().max(self.q975.abs()) >= 1e10;
+        let spell = |value: f64| match value {
+            _ if !value.is_finite() => String::new(),
+            _ if extreme => format!("{value:.3e}"),
+            _ => format!("{value:.decimals$}"),
+        };
+        self.values().map(spell)
+    }
 
     /// The five numbers, in the order of the tables.
     pub fn values(&self) -> [f64; 5] {
