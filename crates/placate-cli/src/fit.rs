@@ -13,7 +13,7 @@ use crate::{print, summary};
 pub struct Arguments {
     /// The model, such as "cases ~ age + offset(log(expected)) + bym2(area, graph='map.gal')"
     formula: String,
-    /// The data: a CSV file with a header row
+    /// The data: CSV with a header row, Parquet, or xlsx (book.xlsx#Sheet); - is standard input
     #[arg(long, value_name = "FILE")]
     data: PathBuf,
     #[arg(long, value_name = "NAME", help = format!("The likelihood: {}", placate::families().join(", ")))]

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::fs;
 use std::io::ErrorKind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use placate::{Error, Result};
@@ -15,7 +16,7 @@ use crate::records::Row;
 /// The leading bytes of formats that people take for CSV.
 const SIGNATURES: [(&[u8], &str); 4] = [
     (b"PK\x03\x04", "an Excel workbook or a zip archive"),
-    (b"\xD0\xCF\x11\xE0", "an Excel workbook"),
+    (b"\xD0\xCF\x11\xE0", "an old or encrypted Excel workbook"),
     (b"\x1F\x8B", "a compressed file"),
     (b"PAR1\x15", "a Parquet file"),
 ];
@@ -97,6 +98,25 @@ pub(crate) fn normalise(text: Cow<'_, str>) -> Cow<'_, str> {
         return text;
     }
     text.nfc().map(|c| if c == NO_BREAK_SPACE { ' ' } else { c }).collect()
+}
+
+/// A path such as `book.xlsx#Cases`, as the file and the sheet or layer within it.
+pub(crate) fn split_part(path: &Path) -> (&Path, Option<&str>) {
+    let parts = path.to_str().and_then(|text| {
+        let has_parts = |file: &Path| matches!(&*extension(file), "xlsx" | "xlsm" | "gpkg") && !file.is_dir();
+        let splits = text.match_indices('#').map(|(at, _)| (Path::new(&text[..at]), Some(&text[at + 1..])));
+        splits.into_iter().find(|(file, _)| has_parts(file))
+    });
+    parts.unwrap_or((path, None))
+}
+
+/// Runs a library's reader of a binary format, which may panic on a damaged file.
+pub(crate) fn guarded<T>(path: &Path, read: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| {
+        Err(Source { path, text: "" }
+            .error("the file is damaged, or uses a part of its format that is not read")
+            .help("export it again"))
+    })
 }
 
 /// A file's extension, in lower case.

@@ -2,6 +2,7 @@
 
 mod example;
 mod experts;
+mod inputs;
 mod methods;
 mod output;
 mod prior;

@@ -24,7 +24,9 @@ pub(super) fn parse(source: Source) -> Result<Vec<Feature>> {
     let locate = |(index, feature): (usize, std::result::Result<_, String>)| {
         feature.map_err(|fault| {
             let at = features[index].get().as_ptr().addr() - source.text.as_ptr().addr();
-            source.error_at(at, format_args!("feature {} {fault}", index + 1)).help(NEEDS_POLYGONS)
+            source
+                .error_at(at, format_args!("feature {} {fault}", index + 1))
+                .help(format!("correct the feature; {NEEDS_POLYGONS}"))
         })
     };
     parsed.into_iter().enumerate().map(locate).collect()

@@ -26,7 +26,7 @@ impl Map {
     /// If none matches any, or two match equally well and name the areas differently.
     pub fn property_matching(&self, labels: &[String]) -> Result<&str> {
         // A loose match finds the property that was meant, so that the join can explain what differs.
-        let loose = |id: &str| id.trim_start_matches('0').to_lowercase();
+        let loose = |id: &str| id.trim_end_matches(".0").trim_start_matches('0').to_lowercase();
         let score = |values: &[String]| {
             let exact: HashSet<&String> = values.iter().collect();
             let near: HashSet<String> =

@@ -3,8 +3,10 @@
 mod contiguity;
 mod geojson;
 mod geometry;
+mod geopackage;
 mod ids;
 mod neighbours;
+mod shp;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -15,7 +17,7 @@ use placate::{Error, Result};
 pub use self::contiguity::Rule;
 use self::geometry::Ring;
 pub use self::neighbours::{Contiguity, Island, Neighbours};
-use crate::source::{Source, extension, normalise};
+use crate::source::{Source, extension, guarded, normalise, split_part, unreadable};
 
 /// The features of a map file, before any property is chosen as their id.
 #[derive(Debug)]
@@ -42,8 +44,10 @@ pub(crate) fn is_map(path: &Path) -> bool {
 
 /// The reader that a file's extension calls for, if it is a map's.
 fn reader(path: &Path) -> Option<Reader> {
-    match extension(path).as_str() {
+    match extension(split_part(path).0).as_str() {
         "geojson" | "json" => Some(|path| Source::read(path, geojson::parse)),
+        "shp" => Some(|path| guarded(path, || shp::read(path))),
+        "gpkg" => Some(geopackage::read),
         _ => None,
     }
 }
@@ -56,6 +60,8 @@ pub fn read_map(path: &Path) -> Result<Map> {
     let read = reader(path).ok_or_else(|| {
         error(path, "this is not a map").help("give a `.geojson`, `.json`, `.shp` or `.gpkg` file")
     })?;
+    let file = split_part(path).0;
+    file.metadata().map_err(|cause| unreadable(file, &cause))?;
     let features = read(path)?;
     let (count, mut shapes, mut properties) = (features.len(), Vec::new(), BTreeMap::new());
     for (index, Feature { properties: values, mut rings }) in features.into_iter().enumerate() {

@@ -1,7 +1,9 @@
-//! Reads a table from delimited text.
+//! Reads a table from delimited text, a workbook or Parquet.
 
 mod header;
 mod numbers;
+mod parquet;
+mod workbook;
 
 use std::io::Read;
 use std::path::Path;
@@ -12,18 +14,19 @@ use placate::data::{Column, Table, Text};
 use self::header::Header;
 use crate::dialect;
 use crate::records::{Records, Row};
-use crate::source::{Source, counted, excerpt, unreadable};
+use crate::source::{Source, counted, excerpt, guarded, split_part, unreadable};
 
-/// Reads a CSV file, in any of the dialects that spreadsheets, R and pandas save. The path `-`
-/// is standard input.
+/// Reads an Excel workbook, a Parquet file, or CSV in any of the dialects that spreadsheets, R and
+/// pandas save. The path `-` is standard input, and `book.xlsx#Cases` names a sheet.
 ///
 /// Cells stay text, so an id such as `007` survives; only decimal commas and thousands separators
 /// are rewritten. A missing value becomes the empty string.
 ///
 /// # Errors
-/// If the file is not text, has no header or no rows, has a ragged row or an unclosed quote, or
+/// If the file is none of these, has no header or no rows, has a ragged row or an unclosed quote, or
 /// holds numbers that can be read in two ways.
 pub fn read_table(path: &Path) -> Result<Table> {
+    let (path, sheet) = split_part(path);
     let (path, bytes) = if path == Path::new("-") {
         let mut bytes = Vec::new();
         (Path::new("standard input"), std::io::stdin().read_to_end(&mut bytes).map(|_| bytes))
@@ -31,7 +34,13 @@ pub fn read_table(path: &Path) -> Result<Table> {
         (path, std::fs::read(path))
     };
     let bytes = bytes.map_err(|cause| unreadable(path, &cause))?;
-    Source::decode(path, &bytes, |source| parse(source, dialect::records(source)))
+    if bytes.starts_with(b"PK\x03\x04") || sheet.is_some() {
+        guarded(path, || workbook::parse(path, &bytes, sheet))
+    } else if bytes.starts_with(b"PAR1\x15") {
+        guarded(path, || parquet::parse(path, bytes))
+    } else {
+        Source::decode(path, &bytes, |source| parse(source, dialect::records(source)))
+    }
 }
 
 fn parse<'a>(source: Source<'a>, mut records: Records<'a>) -> Result<Table> {

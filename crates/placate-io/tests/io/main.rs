@@ -1,6 +1,9 @@
 //! Files in and out, through the public interface.
 
+mod formats;
+mod fuzz;
 mod graphs;
+mod maps;
 mod output;
 mod precisions;
 mod properties;

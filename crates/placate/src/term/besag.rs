@@ -83,7 +83,7 @@ impl Map {
 /// Where each row's id stands in the graph.
 pub(super) fn positions(arguments: &Arguments<'_>, column: &Expr, graph: &Graph) -> Result<Vec<u32>> {
     let (labels, codes) = arguments.levels(column)?;
-    let areas: Vec<Option<usize>> = labels.iter().map(|label| graph.position(label)).collect();
+    let areas: Vec<Option<usize>> = labels.iter().map(|label| find(graph, label)).collect();
     let area = |(row, &code): (usize, &u32)| {
         areas[code as usize].map(|area| area as u32).ok_or_else(|| {
             let (label, place) = (&labels[code as usize], arguments.place(column, row));
@@ -94,12 +94,20 @@ pub(super) fn positions(arguments: &Arguments<'_>, column: &Expr, graph: &Graph)
     codes.iter().enumerate().map(area).collect()
 }
 
+/// pandas writes whole numbers as `37009.0` once their column has held a missing value.
+fn find(graph: &Graph, label: &str) -> Option<usize> {
+    graph
+        .position(label)
+        .or_else(|| graph.position(label.strip_suffix(".0").filter(|id| id.parse::<u64>().is_ok())?))
+}
+
 /// The ids that only the data has, each with the nearest spelling among those that only the graph has.
 fn unmatched(labels: &[String], graph: &Graph) -> String {
     const LISTED: usize = 10;
-    let known: foldhash::HashSet<&String> = labels.iter().collect();
-    let spare: Vec<&String> = graph.ids().iter().filter(|id| !known.contains(id)).collect();
-    let lost: Vec<&String> = labels.iter().filter(|label| graph.position(label).is_none()).collect();
+    let known: foldhash::HashSet<usize> = labels.iter().filter_map(|label| find(graph, label)).collect();
+    let spare: Vec<&String> =
+        graph.ids().iter().enumerate().filter(|(area, _)| !known.contains(area)).map(|(_, id)| id).collect();
+    let lost: Vec<&String> = labels.iter().filter(|label| find(graph, label).is_none()).collect();
     let line = |side: &str, ids: &[&String], others: &[&String]| {
         let show = |id: &&String| {
             let lower = id.to_lowercase();
