@@ -136,9 +136,8 @@ impl Kind {
         match self {
             Kind::Sd => (1e-30 * scale, 1e30 * scale),
             Kind::Precision | Kind::Overdispersion => (1e-14, 1e14),
-            Kind::Correlation | Kind::PartialCorrelation { .. } | Kind::Exchangeable { .. } => {
-                ((1.0 - 1e-8) * self.support().0, 1.0 - 1e-8)
-            }
+            Kind::PartialCorrelation { .. } => (-1.0 + 1e-6, 1.0 - 1e-6),
+            Kind::Correlation | Kind::Exchangeable { .. } => ((1.0 - 1e-8) * self.support().0, 1.0 - 1e-8),
             Kind::Mixing(_) | Kind::Share(_) | Kind::Probability | Kind::Intraclass => (1e-12, 1.0 - 1e-12),
             Kind::Edf(_) | Kind::Custom(_) => self.support(),
             Kind::Dof => (2.0 + 1e-6, 1e7),

@@ -1,17 +1,20 @@
 //! The symbolic analysis: all that depends on the pattern alone, and so is done once.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use faer::Side;
 use faer::perm::PermRef;
+use faer::sparse::linalg::SupernodalThreshold;
 use faer::sparse::linalg::cholesky::{
     CholeskySymbolicParams, SymbolicCholesky, SymbolicCholeskyRaw, SymmetricOrdering,
     factorize_symbolic_cholesky,
 };
 
 use crate::Pattern;
-use crate::order::{elimination_order, invert};
+use crate::bundle::bundle;
+use crate::order::{elimination_order, invert, postorder};
 use crate::solve::MultiplierRow;
 
 /// A linear constraint Σ wᵢxᵢ = 0. The constraints of one matrix must be orthogonal to each other.
@@ -103,16 +106,19 @@ impl Analysis {
     /// If the factor would have more than 2³¹ entries.
     pub fn new(pattern: &Pattern, constraints: &[Constraint], dense: usize) -> Result<Self, TooLarge> {
         let (bordered, border) = add_border(pattern, constraints);
-        let order = elimination_order(pattern, &bordered, constraints, dense)?;
+        let mut order = elimination_order(pattern, constraints, dense)?;
+        let (links, mut settings) = (bundle(&bordered, &mut order), CholeskySymbolicParams::default());
+        let mut structure = Cow::Borrowed(&bordered);
+        if !links.is_empty() {
+            // Only the supernodal kernel accepts a matrix with fewer entries than were analysed.
+            settings.supernodal_flop_ratio_threshold = SupernodalThreshold::FORCE_SUPERNODAL;
+            structure = Cow::Owned(Pattern::from_pairs(bordered.size(), bordered.entries().chain(links)));
+        }
+        let order = postorder(&structure, &order);
         let rank = invert(&order);
         let ordering = SymmetricOrdering::Custom(PermRef::new_checked(&order, &rank, order.len()));
-        let symbolic = factorize_symbolic_cholesky(
-            bordered.as_faer(),
-            Side::Upper,
-            ordering,
-            CholeskySymbolicParams::default(),
-        )
-        .map_err(|_| TooLarge)?;
+        let symbolic = factorize_symbolic_cholesky(structure.as_faer(), Side::Upper, ordering, settings)
+            .map_err(|_| TooLarge)?;
         let panels = panels(&symbolic);
         let panel_of =
             panels.iter().zip(0..).flat_map(|(panel, index)| panel.columns().map(move |_| index)).collect();

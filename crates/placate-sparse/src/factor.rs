@@ -66,8 +66,13 @@ impl<'a> Factor<'a> {
         for panel in &analysis.panels {
             self.pivots.extend(self.values[panel.block()].iter().step_by(panel.height() + 1));
         }
-        let as_expected = |(step, &pivot): (usize, &f64)| {
-            pivot.is_finite() && (pivot < 0.0) == analysis.is_multiplier(step)
+        // A pivot that has lost all its digits to cancellation is noise, whatever its sign.
+        let as_expected = |(step, &pivot): (usize, &f64)| match analysis.order[step] as usize {
+            _ if analysis.is_multiplier(step) => pivot < 0.0 && pivot.is_finite(),
+            node => {
+                pivot > 8.0 * f64::EPSILON * self.bordered[analysis.bordered.position(node, node)]
+                    && pivot.is_finite()
+            }
         };
         self.pivots.iter().enumerate().all(as_expected).then_some(()).ok_or(NotDefinite)
     }

@@ -29,6 +29,7 @@
 //! ```
 
 mod analysis;
+mod bundle;
 mod factor;
 mod inverse;
 mod order;

@@ -7,11 +7,10 @@ use crate::{Constraint, Pattern, TooLarge};
 
 const NONE: u32 = u32::MAX;
 
-/// Orders the nodes of `bordered`: those of `pattern`, then a multiplier for each constraint, then
+/// Orders the nodes of K: those of `pattern`, then a multiplier for each constraint, then
 /// a release for each. The first `dense` nodes go last.
 pub(crate) fn elimination_order(
     pattern: &Pattern,
-    bordered: &Pattern,
     constraints: &[Constraint],
     dense: usize,
 ) -> Result<Vec<u32>, TooLarge> {
@@ -26,7 +25,7 @@ pub(crate) fn elimination_order(
     // The sort is stable, so each node is followed by its multipliers and then by their releases.
     let mut order: Vec<u32> = (0..(size + 2 * count) as u32).collect();
     order.sort_by_key(|&node| rank[node as usize]);
-    Ok(postorder(bordered, &order))
+    Ok(order)
 }
 
 /// When each node past the first `dense` is eliminated, by approximate minimum degree.
@@ -53,7 +52,7 @@ pub(crate) fn invert(order: &[u32]) -> Vec<u32> {
 
 /// An order with the same fill in which each subtree of the elimination tree is contiguous, as
 /// supernodes need.
-fn postorder(pattern: &Pattern, order: &[u32]) -> Vec<u32> {
+pub(crate) fn postorder(pattern: &Pattern, order: &[u32]) -> Vec<u32> {
     let (size, rank) = (order.len(), invert(order));
     let permuted =
         Pattern::from_pairs(size, pattern.entries().map(|(i, j)| (rank[i] as usize, rank[j] as usize)));

@@ -31,6 +31,16 @@ fn random_problem(rng: &mut ChaCha8Rng, size: usize, rows: usize) -> (Mat<f64>, 
     (h, constraints)
 }
 
+/// Two factors whose levels mostly meet, so that the leaves of one are bundled.
+fn crossed(rng: &mut ChaCha8Rng, size: usize) -> Mat<f64> {
+    let mut h = Mat::identity(size, size);
+    for (a, b) in (2..size / 3).flat_map(|a| (size / 3..size).map(move |b| (a, b))) {
+        let weight = rng.random_range(-0.5..1.0f64).max(0.0);
+        [0, a, b].into_iter().for_each(|i| [0, a, b].into_iter().for_each(|j| h[(i, j)] += weight));
+    }
+    h
+}
+
 /// Σ and the log-determinant, from the projection P onto the subspace: PHP + (I − P) is definite.
 fn dense_answer(h: &Mat<f64>, constraints: &[Constraint]) -> (Mat<f64>, f64) {
     let mut outside = Mat::<f64>::zeros(h.nrows(), h.nrows());
@@ -52,8 +62,11 @@ fn assert_close(got: f64, want: f64) {
 fn determinant_inverse_solve_and_root_match_dense_algebra() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     let small = (0..60).map(|case| (4 + case, case % 7 * case));
-    for (size, rows) in small.chain([(300, 600), (250, 1500), (400, 450)]) {
-        let (h, constraints) = random_problem(&mut rng, size, rows);
+    for (size, rows) in small.chain([(300, 600), (250, 1500), (250, 1400), (400, 450)]) {
+        let (mut h, mut constraints) = random_problem(&mut rng, size, rows);
+        if rows == 1500 {
+            (h, constraints) = (crossed(&mut rng, size), vec![Constraint::sum_to_zero(2..size / 3)]);
+        }
         let (sigma, ln_det) = dense_answer(&h, &constraints);
         let pairs = (0..size).flat_map(|j| (0..j).map(move |i| (i, j)));
         let pattern = Pattern::from_pairs(size, pairs.filter(|&at| h[at] != 0.0));

@@ -22,6 +22,15 @@ pub fn normal_rule(roughness: f64) -> Cow<'static, [Node]> {
     }
 }
 
+/// As [`normal_rule`], where only the mean of a smooth function is wanted, which needs fewer nodes.
+pub fn mean_rule(roughness: f64) -> Cow<'static, [Node]> {
+    static RULES: LazyLock<[Vec<Node>; 2]> = LazyLock::new(|| [2, 3].map(gauss_hermite));
+    [0.05, 0.15]
+        .iter()
+        .position(|&limit| roughness <= limit)
+        .map_or_else(|| normal_rule(roughness), |index| Cow::Borrowed(&RULES[index]))
+}
+
 /// Golub and Welsch: the nodes are the eigenvalues of the polynomials' recurrence.
 fn gauss_hermite(count: usize) -> Vec<Node> {
     let recurrence = Mat::from_fn(count, count, |i, j| if i == j + 1 { (i as f64).sqrt() } else { 0.0 });

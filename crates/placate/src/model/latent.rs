@@ -30,7 +30,7 @@ struct Entry {
     nodes: [u32; 2],
     position: u32,
     value: f64,
-    /// −Mᵢⱼ off the diagonal, and the row's sum on it.
+    /// −Mᵢⱼ off the diagonal, and the row's sum on it; NaN if M is no sum of squared differences.
     spring: f64,
 }
 
@@ -38,6 +38,9 @@ impl Entry {
     /// Its part in xᵀMx = Σᵢ (row sum)·xᵢ² − Σᵢ<ⱼ Mᵢⱼ(xᵢ − xⱼ)², which does not cancel for a smooth x.
     fn energy(&self, x: &[f64]) -> f64 {
         let [i, j] = self.nodes;
+        if self.spring.is_nan() {
+            return self.value * x[i as usize] * x[j as usize] * if i == j { 1.0 } else { 2.0 };
+        }
         self.spring * (x[i as usize] - if i == j { 0.0 } else { x[j as usize] }).powi(2)
     }
 
@@ -68,6 +71,15 @@ fn entries(matrix: Matrix, first: usize, pattern: &Pattern) -> Vec<Entry> {
         }
         same
     });
+    if entries
+        .iter()
+        .any(|entry| entry.nodes[0] == entry.nodes[1] && entry.spring.abs() > 2.0 * entry.value.abs())
+    {
+        entries.retain_mut(|entry| {
+            entry.spring = f64::NAN;
+            entry.value != 0.0
+        });
+    }
     entries.shrink_to_fit();
     // A row that sums to zero but for rounding must do so exactly.
     entries
@@ -149,9 +161,13 @@ impl Precision<'_> {
         }
     }
 
-    /// xᵀQx.
+    /// xᵀQx, or NaN if its terms cancel so nearly that rounding decides it.
     pub fn quadratic(&self, x: &[f64]) -> f64 {
         let own = |matrix: &Vec<Entry>| matrix.iter().map(|entry| entry.energy(x)).sum::<f64>();
-        self.prior.matrices.iter().zip(&self.weights).map(|(matrix, weight)| weight * own(matrix)).sum()
+        let terms =
+            self.prior.matrices.iter().zip(&self.weights).map(|(matrix, weight)| weight * own(matrix));
+        let (total, size) =
+            terms.fold((0.0, 0.0), |(total, size): (f64, f64), term| (total + term, size + term.abs()));
+        if f64::EPSILON * size > 0.1 + 1e-6 * total { f64::NAN } else { total }
     }
 }

@@ -132,6 +132,9 @@ fn correlated(count: usize, groups: usize) -> Field {
             // One step of forward substitution; `length` is what is left of L's row.
             let (mut row, mut length) = (vec![zero; inverse.len()], sd);
             for (earlier, &partial) in inverse.iter().zip(&mut partials) {
+                // Several correlations this near to 1 together would leave Q beyond working precision.
+                let held = partial.value.clamp(-0.99999, 0.99999);
+                let partial = if held == partial.value { partial } else { Dual::constant(held) };
                 row.iter_mut().zip(earlier).for_each(|(sum, &value)| *sum = *sum - partial * length * value);
                 length = length * ((-partial + 1.0) * (partial + 1.0)).sqrt();
             }

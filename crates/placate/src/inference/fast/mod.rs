@@ -11,6 +11,8 @@ mod tilt;
 
 use std::sync::OnceLock;
 
+use rayon::prelude::*;
+
 pub(crate) use coupling::Coupling;
 use coupling::{Lent, Probes};
 pub(crate) use gaussian::Gaussian;
@@ -132,14 +134,25 @@ pub(crate) fn revisit<'m>(
     points: &[&[f64]],
     mut visit: impl FnMut(usize, &mut Propagator<'m>, State),
 ) -> Result<()> {
-    let (mut solved, mut central) = (Propagator::new(model), None);
-    for (index, z) in points.iter().enumerate() {
-        let state = solved
-            .solve(&model.hypers.values(z), central.as_ref(), 0.1 * TOLERANCE)
-            .ok_or_else(beyond_reach)?
-            .state;
-        central.get_or_insert_with(|| state.clone());
-        visit(index, &mut solved, state);
+    let mut workers: Vec<_> =
+        (0..rayon::current_num_threads().min(points.len())).map(|_| Propagator::new(model)).collect();
+    let solve = |worker: &mut Propagator<'m>, z: &[f64], from: Option<&State>| {
+        worker
+            .settle(&model.hypers.values(z), from, TOLERANCE)
+            .map(|settled| settled.state)
+            .ok_or_else(beyond_reach)
+    };
+    let central = solve(&mut workers[0], points[0], None)?;
+    visit(0, &mut workers[0], central.clone());
+    for (first, batch) in (1..).step_by(workers.len()).zip(points[1..].chunks(workers.len())) {
+        let states: Vec<State> = workers
+            .par_iter_mut()
+            .zip(batch)
+            .map(|(worker, z)| solve(worker, z, Some(&central)))
+            .collect::<Result<_>>()?;
+        (first..)
+            .zip(workers.iter_mut().zip(states))
+            .for_each(|(index, (worker, state))| visit(index, worker, state));
     }
     Ok(())
 }

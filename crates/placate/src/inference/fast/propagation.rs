@@ -36,6 +36,13 @@ impl State {
     }
 }
 
+pub(crate) struct Settled {
+    /// log p(y | θ), without the likelihood's terms that are constant in η.
+    ln_mass: f64,
+    movement: f64,
+    pub state: State,
+}
+
 pub(crate) struct Solution {
     /// log p(y | θ).
     pub ln_evidence: f64,
@@ -70,8 +77,21 @@ impl<'m> Propagator<'m> {
         &self.tilted.skewness
     }
 
-    /// Sweeps until the movement is below `tolerance`. Returns `None` if θ is too extreme to compute with.
+    /// [`Propagator::settle`], and then the evidence and its gradient.
     pub fn solve(&mut self, theta: &[f64], warm: Option<&State>, tolerance: f64) -> Option<Solution> {
+        let Settled { ln_mass, movement, state } = self.settle(theta, warm, tolerance)?;
+        let model = self.gaussian.model;
+        let (constant, of_family) =
+            Marginals { sites: &self.fitted_sites, ..state.marginals(model) }.constant_and_gradient();
+        let mut gradient = model.prior.gradient(theta, &self.gaussian.mean, &self.gaussian.matrix);
+        gradient[model.family_hypers.clone()].copy_from_slice(&of_family);
+        let ln_evidence = ln_mass + constant;
+        let is_finite = ln_evidence.is_finite() && gradient.iter().all(|slope| slope.is_finite());
+        is_finite.then_some(Solution { ln_evidence, gradient, movement, state })
+    }
+
+    /// Sweeps until the movement is below `tolerance`. Returns `None` if θ is too extreme to compute with.
+    pub fn settle(&mut self, theta: &[f64], warm: Option<&State>, tolerance: f64) -> Option<Settled> {
         let model = self.gaussian.model;
         let (prior, hypers) = (model.prior.at(theta), model.family_values(theta));
         let resumed = warm.and_then(|warm| self.resume(&prior, hypers, warm));
@@ -92,7 +112,7 @@ impl<'m> Propagator<'m> {
             sites.expand(model, hypers, &warm.eta);
         } else if hypers != warm.hypers {
             reach = Marginals { hypers, ..warm.marginals(model) }.tilt(&mut self.tilted).farthest;
-            sites.approach(&self.tilted.sites, 1.0);
+            sites.clone_from(&self.tilted.sites);
         }
         (sites, reach)
     }
@@ -118,7 +138,7 @@ impl<'m> Propagator<'m> {
         mut sites: Sites,
         tolerance: f64,
         reach: f64,
-    ) -> Option<Solution> {
+    ) -> Option<Settled> {
         let (model, mut damping, mut last_movement) = (self.gaussian.model, 1.0, f64::INFINITY);
         let (hypers, mut pull) = (model.family_values(theta), vec![0.0; model.pattern.size()]);
         for sweeps in 1.. {
@@ -141,8 +161,7 @@ impl<'m> Propagator<'m> {
                 return None;
             }
             if movement < tolerance || sweeps == MOST_SWEEPS {
-                let (constant, family_gradient) = marginals.constant_and_gradient();
-                let ln_evidence = self.gaussian.ln_mass(prior) + totals.ln_mass + constant;
+                let ln_mass = self.gaussian.ln_mass(prior) + totals.ln_mass;
                 let state = State {
                     // Unless the sweeps have settled, only the sites that were used are known to be definite.
                     sites: if movement < tolerance { self.tilted.sites.clone() } else { sites.clone() },
@@ -154,28 +173,18 @@ impl<'m> Propagator<'m> {
                 // The next sweep's step in the mean is known already, and worth taking if it is small.
                 let share = f64::from(movement < tolerance);
                 add_scaled(&mut self.gaussian.mean, share, &step);
-                let mut gradient = model.prior.gradient(theta, &self.gaussian.mean, &self.gaussian.matrix);
-                gradient[model.family_hypers.clone()].copy_from_slice(&family_gradient);
                 self.fitted_sites = sites;
-                let is_finite = ln_evidence.is_finite() && gradient.iter().all(|slope| slope.is_finite());
-                return is_finite.then_some(Solution {
-                    ln_evidence: ln_evidence + share * gain,
-                    gradient,
-                    movement,
-                    state,
-                });
+                return Some(Settled { ln_mass: ln_mass + share * gain, movement, state });
             }
             if movement > 0.7 * last_movement {
                 damping = f64::max(0.7 * damping, 0.2);
             }
             last_movement = movement;
-            // A site may have negative precision, but H must stay definite.
-            let before = sites.clone();
-            sites.approach(&self.tilted.sites, damping);
-            (0..10).find(|_| {
-                let fitted = self.gaussian.fit(prior, &sites).is_ok();
-                sites.approach(&before, if fitted { 0.0 } else { 0.7 });
-                fitted
+            // A site may have negative precision, but H must stay definite, so the step may have to shrink.
+            let before = std::mem::take(&mut sites);
+            sites = (0..10).find_map(|shrinks| {
+                let trial = before.towards(&self.tilted.sites, damping * 0.3f64.powi(shrinks));
+                self.gaussian.fit(prior, &trial).ok().map(|()| trial)
             })?;
         }
         None

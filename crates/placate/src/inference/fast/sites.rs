@@ -45,10 +45,14 @@ impl Sites {
         }
     }
 
-    /// Goes a `share` of the way to `target`.
-    pub fn approach(&mut self, target: &Self, share: f64) {
-        for (own, target) in [(&mut self.precision, &target.precision), (&mut self.shift, &target.shift)] {
-            own.iter_mut().zip(target).for_each(|(own, target)| *own += share * (target - *own));
+    /// The sites a `share` of the way to `target`.
+    pub fn towards(&self, target: &Self, share: f64) -> Self {
+        let blend = |own: &[f64], target: &[f64]| {
+            own.iter().zip(target).map(|(own, target)| own + share * (target - own)).collect()
+        };
+        Self {
+            precision: blend(&self.precision, &target.precision),
+            shift: blend(&self.shift, &target.shift),
         }
     }
 }

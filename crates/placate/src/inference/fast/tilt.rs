@@ -4,13 +4,14 @@
 //! nearly constant. A short rule centred on the marginal therefore integrates it, and the cavity, which
 //! can be nearly flat, is never formed.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rayon::prelude::*;
 
 use super::sites::Sites;
 use crate::family::{Block, Hypers};
-use crate::math::quadrature::normal_rule;
+use crate::math::quadrature::{Node, mean_rule, normal_rule};
 use crate::math::{Dual, Real, largest, vectorised};
 use crate::model::{Model, TASK, task_rows};
 
@@ -97,12 +98,13 @@ impl<'a> Integrand<'a> {
     #[inline(always)]
     fn integrate(
         &self,
+        rule: fn(f64) -> Cow<'static, [Node]>,
         kernel: impl Fn(&[f64], &mut [f64], &mut [f64]),
         mut add: impl FnMut(f64, &[f64], &[f64]),
     ) -> [f64; BLOCK] {
         let count = self.means.len().min(BLOCK);
         let [mut eta, mut values, mut extra, mut reference] = [[0.0; BLOCK]; 4];
-        for (k, &(u, ln_weight)) in normal_rule(largest(self.sds) / self.smoothness).iter().enumerate() {
+        for (k, &(u, ln_weight)) in rule(largest(self.sds) / self.smoothness).iter().enumerate() {
             (0..count).for_each(|i| eta[i] = self.means[i] + self.sds[i] * u);
             kernel(&eta[..count], &mut values[..count], &mut extra[..count]);
             (0..count).for_each(|i| values[i] -= (self.linear[i] - self.quadratic[i] * u) * u);
@@ -146,6 +148,7 @@ impl Marginals<'_> {
         let (integrand, count) = (Integrand::new(self, rows.clone()), rows.len().min(BLOCK));
         let [mut m0, mut m1, mut m2, mut m3] = [[0.0; BLOCK]; 4];
         let mut ln_mass = integrand.integrate(
+            normal_rule,
             |eta, values, _| self.model.family.kernels(integrand.rows, eta, self.hypers, values),
             #[inline(always)]
             |u, weights, _| {
@@ -192,7 +195,7 @@ impl Marginals<'_> {
                 self.model.family.kernels(integrand.rows, eta, self.hypers, values);
                 copy.copy_from_slice(values);
             };
-            let reference = integrand.integrate(kernel, |_, weights, kernels| {
+            let reference = integrand.integrate(normal_rule, kernel, |_, weights, kernels| {
                 for i in (0..count).filter(|&i| weights[i] > 1e-300) {
                     let excess = kernels[i] - central[i];
                     crate::math::add_scaled(
@@ -255,6 +258,7 @@ impl Marginals<'_> {
         if with_kernel {
             let integrand = Integrand::new(self, rows);
             integrand.integrate(
+                mean_rule,
                 |eta, values, slopes| family.hyper_slopes(integrand.rows, eta, hypers, values, slopes),
                 #[inline(always)]
                 |_, weights, slopes| {
