@@ -7,8 +7,6 @@ use super::fast::{Approximation, Conditional};
 use crate::integration::{Integral, Point};
 use crate::math::dense::solve;
 use crate::math::largest;
-use crate::model::Model;
-use crate::posterior::Component;
 
 /// The largest estimated error that passes.
 const ACCEPTED: f64 = 0.07;
@@ -45,7 +43,7 @@ impl Doubt {
         ])
     }
 
-    pub fn of_approximation(model: &Model, Approximation { integral, lent }: &Approximation) -> Self {
+    pub fn of_approximation(Approximation { integral, lent }: &Approximation) -> Self {
         let average = |measure: &dyn Fn(&Point<Conditional>) -> f64| {
             integral.points.iter().map(|(weight, point)| weight * measure(point)).sum::<f64>()
         };
@@ -67,10 +65,6 @@ impl Doubt {
         let integration = Self::of_integral(integral);
         Self::worst([
             (integration.error, integration.cause),
-            (
-                0.15 * coarseness(model, integral) * unevenness(model, integral),
-                "the effects depend on a long tail of the hyperparameters that integration covered thinly",
-            ),
             (unsettled, "its approximation of the effects did not settle"),
             (
                 0.08 * most_skewed + 0.2 * most_lent + 0.2 * lent.error,
@@ -82,39 +76,4 @@ impl Doubt {
             ),
         ])
     }
-}
-
-/// How badly the weighted points stand for the cloud: the largest error in a hyperparameter's mean, sd
-/// or skewness / 6, on its own scale and in its sds.
-fn coarseness<T>(model: &Model, Integral { points, cloud, .. }: &Integral<T>) -> f64 {
-    let errors = model.hypers.free().zip(&cloud.z).enumerate().map(|(j, (hyper, z))| {
-        let everywhere: Vec<_> =
-            cloud.weights.iter().zip(z).map(|(&weight, &z)| (weight, hyper.at(z).0)).collect();
-        let at_points: Vec<_> =
-            points.iter().map(|(weight, point)| (*weight, hyper.at(point.z[j]).0)).collect();
-        let moment = |values: &[(f64, f64)], centre: f64, order: i32| {
-            values.iter().map(|(weight, value)| weight * (value - centre).powi(order)).sum::<f64>()
-        };
-        let mean = moment(&everywhere, 0.0, 1);
-        let sd = moment(&everywhere, mean, 2).sqrt().max(1e-100);
-        let [first, second, third] = [1, 2, 3].map(|order| moment(&at_points, mean, order) / sd.powi(order));
-        let skewness = moment(&everywhere, mean, 3) / sd.powi(3);
-        first.abs().max((second.sqrt() - 1.0).abs()).max((third - skewness).abs() / 6.0)
-    });
-    errors.fold(0.0, f64::max)
-}
-
-/// How much the rows' marginals change between the points: the largest coefficient of variation of a
-/// row's mean square about its overall mean, in a sample of the rows.
-fn unevenness(model: &Model, Integral { points, .. }: &Integral<Conditional>) -> f64 {
-    let components = || points.iter().map(|(weight, point)| (weight, &point.found.component));
-    let of_row = |row: usize| {
-        let mean: f64 = components().map(|(weight, at)| weight * at.means[row]).sum();
-        let [first, second] = [1, 2].map(|order| {
-            let square = |at: &Component| (at.means[row] - mean).powi(2) + at.sds[row].powi(2);
-            components().map(|(weight, at)| weight * square(at).powi(order)).sum::<f64>()
-        });
-        (second / (first * first) - 1.0).max(0.0).sqrt()
-    };
-    (0..model.fitted()).step_by(model.fitted().div_ceil(1000)).map(of_row).fold(0.0, f64::max)
 }

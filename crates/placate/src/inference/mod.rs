@@ -90,7 +90,7 @@ impl Model {
     /// If the data or priors are so extreme that the posterior cannot be computed in floating point.
     pub fn fit(self, options: Options<'_>) -> Result<Posterior> {
         let fast = fast::approximate(&self, &options)?;
-        let doubt = Doubt::of_approximation(&self, &fast);
+        let doubt = Doubt::of_approximation(&fast);
         let (estimate, verdict) = match options.method {
             Method::Mcmc => self.sample(&fast, None, &options)?,
             Method::Auto if !doubt.passes() => {

@@ -60,6 +60,7 @@ pub(super) fn explore<D: Density>(pool: &Pool<'_, D>, peak: Peak<D::Found>) -> I
         wanted.retain(|(u, _)| pool.stride(&points[0].z, &surrogate.frame.to_z(u)) > SHORT_STRIDE);
         let settled = error < ERROR && movement < MOVEMENT;
         let batch = if settled { wanted.len() } else { (wanted.len() + size).max(2 * size).max(4) };
+        let batch = batch.max(fewest_points(pool, &frame).saturating_sub(knots.len()).min(8 * size));
         if batch == 0 || rounds == MOST_ROUNDS || (knots.len() + batch) * (size + 1) > MOST_EQUATIONS {
             break (Surrogate::new(frame, &knots), movement.max(0.5 * (error - ERROR)));
         }
@@ -90,6 +91,19 @@ pub(super) fn explore<D: Density>(pool: &Pool<'_, D>, peak: Peak<D::Found>) -> I
     let cloud = Cloud::new(&surrogate, &Proposal::new(size, 2048 << size.min(5)));
     let weights = mixture_weights(&cloud, &points.iter().map(|point| &point.z[..]).collect::<Vec<_>>());
     Integral { points: weights.into_iter().zip(points).collect(), cloud, movement, lost, modes: 1 }
+}
+
+/// A parameter that the data leave loose spans models that are very different, however Gaussian its own
+/// density looks. Both the density and whatever is mixed over the points then need more of them.
+fn fewest_points<D: Density>(pool: &Pool<'_, D>, frame: &Frame) -> usize {
+    let along = |j: usize| {
+        let at = |sds: f64| pool.density.unbounded(j, frame.centre[j] + sds * frame.root.row(j).norm_l2());
+        1.0 + 7.0 * (0.5 * (at(1.0) - at(-1.0))).abs().min(1.0).powi(2)
+    };
+    let size = frame.centre.len();
+    ((2.0 * (0..size).map(along).product::<f64>()) as usize)
+        .min(32 * size)
+        .min((MOST_EQUATIONS / (size + 1)).saturating_sub(8 * size))
 }
 
 /// Compresses values far below `top`, which carry no mass but would make the spline ring. Also returns the slope.
