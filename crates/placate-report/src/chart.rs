@@ -147,7 +147,7 @@ impl Chart {
                         @for point in points.split_whitespace() { path d={ "M" (point) "h0" } {} }
                     },
                     Mark::Area => polygon points=(points) fill="#c5ccd4" fill-opacity="0.7" {},
-                    Mark::Thread => polyline points=(points) fill="none" stroke=(GREY) stroke-opacity="0.3" {},
+                    Mark::Thread => polyline points=(points) fill="none" stroke=(GREY) stroke-opacity="0.2" {},
                     Mark::Guide => polyline points=(points) fill="none" stroke=(GREY) stroke-dasharray="4 4" {},
                 }
             }

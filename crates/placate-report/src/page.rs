@@ -48,7 +48,7 @@ impl Section {
     pub fn listing(name: &'static str, items: &[String]) -> Self {
         let mut section = Self::new(name);
         if !items.is_empty() {
-            section.add(html! { ul { @for item in items { li { (item) } } } });
+            section.add(html! { ul { @for item in items { li { (with_code(item)) } } } });
         }
         section
     }
@@ -81,7 +81,7 @@ impl Report {
                 @if size.predicted > 0 { div { dt { "Rows predicted" } dd { (size.predicted) } } }
                 div { dt { "Log marginal likelihood" } dd { (format!("{:.1}", posterior.ln_marginal_likelihood()).replace('-', "−")) } }
             }
-            p.verdict.unreliable[!reliable] { strong { "Verdict on the computation" } (text) }
+            p.verdict.unreliable[!reliable] { strong { "Verdict on the computation" } (with_code(text)) }
         };
         sections.retain(|section| !section.blocks.is_empty());
         Self { title, head, sections }
@@ -140,6 +140,11 @@ impl Report {
         };
         plots.map(file).collect()
     }
+}
+
+/// Text whose back-quoted names are set as code.
+fn with_code(text: &str) -> Markup {
+    html! { @for (index, part) in text.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } } }
 }
 
 /// XML has no way to write these characters, even escaped.

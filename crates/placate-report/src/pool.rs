@@ -25,8 +25,13 @@ impl Report {
         experts.say("What each expert adds to the logit of a favourable state. An optimist is above 0.");
         experts.show(2, ranked("Bias", "logits", biases.collect(), 0.0));
         let notes = Section::listing("Notes", &[&pool.notes[..], &pool.posterior.notes()].concat());
-        let own =
-            [Section::listing("Findings", findings), network(&pool.beliefs), consensus(pool), experts, notes];
+        let own = [
+            Section::listing("Findings", findings),
+            network(&pool.beliefs, &pool.consensus),
+            consensus(pool),
+            experts,
+            notes,
+        ];
         Self::of_opinions(&pool.posterior, own)
     }
 
@@ -35,7 +40,7 @@ impl Report {
     /// # Errors
     /// As for that.
     pub fn of_beliefs(beliefs: &Beliefs, posterior: &Posterior) -> Result<Self> {
-        Self::of_opinions(posterior, [network(beliefs), Section::listing("Notes", &posterior.notes())])
+        Self::of_opinions(posterior, [network(beliefs, &[]), Section::listing("Notes", &posterior.notes())])
     }
 
     fn of_opinions(posterior: &Posterior, own: impl IntoIterator<Item = Section>) -> Result<Self> {
@@ -44,17 +49,24 @@ impl Report {
     }
 }
 
-fn network(beliefs: &Beliefs) -> Section {
+fn network(beliefs: &Beliefs, consensus: &[Consensus]) -> Section {
     let (network, mut section) = (beliefs.network(), Section::new("Network"));
     let count = network.nodes().len();
     if count > MOST_NODES {
         section.say(format!("Networks of up to {MOST_NODES} nodes are drawn, and this one has {count}."));
         return section;
     }
-    // A query fails for a node whose probability the answers do not determine.
-    let first_states: Vec<_> =
-        (0..count).map(|node| Some(beliefs.query(node, &[]).ok()?.states[0])).collect();
-    section.say("Where the answers determine it, a node shows the probability of its first state before any evidence, with its 95% interval.");
+    let first_state = |node: usize| {
+        let is_overall = |own: &&Consensus| own.cell == Cell { node, row: None } && own.state == 0;
+        // A query fails for a node whose probability the tables do not determine.
+        let queried = beliefs.query(node, &[]).ok().map(|query| query.states[0]);
+        queried.or_else(|| consensus.iter().find(is_overall).map(|own| own.probability))
+    };
+    let first_states: Vec<_> = (0..count).map(first_state).collect();
+    section.say(
+        "Each node shows the probability of its first state before any evidence, with its 95% interval. It comes \
+         from the tables where they determine it, and otherwise from the answers about that node, if any.",
+    );
     section.show(1, vec![diagram(network, &first_states)]);
     section
 }
@@ -70,13 +82,14 @@ fn consensus(pool: &Pool) -> Section {
     // Of two states, the second says nothing more.
     let is_shown = |own: &&Consensus| own.state == 0 || network.nodes()[own.cell.node].states.len() > 2;
     let rows: Vec<_> = pool.consensus.iter().filter(is_shown).take(MOST_CELLS).map(row).collect();
+    let even = rows.len().div_ceil(rows.len().div_ceil(ONE_PLOT).max(1)).max(1);
     section.say(format!(
         "The pooled probability of each cell, up to {MOST_CELLS} of them, with its 95% interval. The ring is the plain \
          mean of the answers. All are in consensus.csv."
     ));
     section.show(
         1,
-        rows.chunks(ONE_PLOT).map(|rows| caterpillar("Consensus", "probability", rows, 0.0, 960.0)).collect(),
+        rows.chunks(even).map(|rows| caterpillar("Consensus", "probability", rows, 0.0, 960.0)).collect(),
     );
     section
 }

@@ -70,6 +70,21 @@ fn the_tutorials_commands_run_and_its_maps_agree_with_its_tables() {
 }
 
 #[test]
+fn rates_are_compared_with_a_typical_area_and_not_a_typical_row() {
+    let folder = folder();
+    // Most rows are young, and most people old. The areas' rates are about 0.01, 0.02, 0.04 and 0.08.
+    let area = |(area, cases)| format!("{area},young,10,1e4\n{area},young,10,1e4\n{area},old,{cases},1e6\n");
+    let rows = [("a", 10_180), ("b", 20_380), ("c", 40_780), ("d", 81_580)].map(area).concat();
+    fs::write(folder.path().join("data.csv"), "area,age,y,people\n".to_owned() + &rows).unwrap();
+    let formula = "y ~ age + offset(log(people)) + besag(area, graph='map.csv')";
+    printed(fit(folder.path(), formula, "poisson").args(["--method", "laplace", "--out", "fit", "--report"]));
+    assert!(
+        read(folder.path(), "fit/report.html")
+            .contains("above 0.04 with a probability over 0.95 is 1, and the number below it is 2.")
+    );
+}
+
+#[test]
 fn names_that_look_like_markup_stay_text() {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
@@ -131,7 +146,7 @@ fn every_form_of_response_has_a_report() {
     for (formula, family, expected) in [
         ("later ~ 1", "gaussian", "PIT histogram"),
         ("I(ill == 'yes') ~ x", "binomial", "observed share"),
-        ("I(count > 3) | trials(n) ~ (1 + x | site)", "binomial", "Where the variation"),
+        ("I(count > 3) | trials(n) ~ x + (1 + x | site)", "binomial", "Where the variation"),
         ("count ~ gappy + s(x, k=4)", "negbinomial", "Leave-one-out residuals"),
         ("Surv(share, I(count > 2)) ~ sex", "weibull", "family.shape"),
     ] {
@@ -167,5 +182,5 @@ fn a_pools_report_draws_every_node_and_arrow() {
     );
     assert!(text_of_plots(&folder.join("plots")).contains("<i>hose"));
     let network = read(folder, "plots/plot-the-network.svg");
-    assert_eq!((network.matches("rx=").count(), network.matches("h9z").count()), (3, 2));
+    assert_eq!((network.matches("rx=").count(), network.matches("v7z").count()), (3, 2));
 }

@@ -105,7 +105,12 @@ fn replicated(observed: &[f64], replicates: &[Vec<f64>]) -> Plot {
     let (low, high) = (sorted[trimmed], sorted[sorted.len() - 1 - trimmed]);
     let bins = if sorted.iter().all(|y| y.fract() == 0.0) || low == high {
         let width = ((high - low + 1.0) / BINS as f64).ceil();
-        Bins { low: low - 0.5, width, count: ((high - low + 1.0) / width).ceil() as usize }
+        // A bin of one whole number is centred on it.
+        Bins {
+            low: if width == 1.0 { low - 0.5 } else { low },
+            width,
+            count: ((high - low + 1.0) / width).ceil() as usize,
+        }
     } else {
         Bins { low, width: (high - low) / BINS as f64, count: BINS }
     };

@@ -25,7 +25,7 @@ pub(super) fn section(posterior: &Posterior) -> Section {
     if !curves.is_empty() || !groups.is_empty() {
         section.say(format!(
             "Each term alone, as medians with 95% intervals. The dashed line is no effect. A term with many \
-             curves shows up to {MOST_THREADS} in grey, and in colour the two that stray furthest."
+             curves shows up to {MOST_THREADS} in grey, and in colour the two that end lowest and highest."
         ));
         section.show(2, groups.into_iter().chain(curves).flatten().collect());
     }
@@ -73,10 +73,9 @@ fn plots(posterior: &Posterior, effects: Effects<'_>, parts: &[Call]) -> Vec<Plo
         for curve in spaced(curves.len(), MOST_THREADS) {
             chart = chart.marked(Mark::Thread, series(&curves[curve], 50).line);
         }
-        let reach =
-            |rows: &[Interval]| rows.iter().map(|row| (row.middle - scale(0.0)).abs()).fold(0.0, f64::max);
-        named.select_nth_unstable_by(1, |a, b| reach(&b.1).total_cmp(&reach(&a.1)));
-        named.truncate(2);
+        let end = |rows: &[Interval]| rows[rows.len() - 1].middle;
+        named.sort_by(|a, b| end(&a.1).total_cmp(&end(&b.1)));
+        named.drain(1..curves.len() - 1);
     }
     vec![named.into_iter().fold(chart, |chart, curve| chart.with(series(curve, 800))).plot()]
 }

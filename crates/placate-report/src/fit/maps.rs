@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use maud::html;
 use placate::data::{Column, Graph};
 use placate::formula::{Call, Value};
-use placate::{Key, Model, Posterior, Prediction, Request, Result, Scale};
+use placate::{Key, Model, Posterior, Prediction, Request, Result, Scale, Summary};
 use placate_priors::{number, rounded};
 
 use super::is_series;
@@ -16,6 +16,8 @@ use crate::plot::{short, spaced};
 
 const MOST_AREAS: usize = 10_000;
 const MOST_ROWS: usize = 200_000;
+/// The most pairs of area and time, if their risks must be pooled from several rows each.
+const MOST_GROUPS: usize = 20_000;
 const MOST_PANELS: usize = 12;
 /// The most shapes in all the panels of one plot, and the most that each have a hint.
 const MOST_SHAPES: usize = 20_000;
@@ -35,16 +37,20 @@ pub(super) fn section(posterior: &Posterior, exceed: Option<f64>) -> Result<Sect
         return Ok(section);
     };
     let graph = model.graphs().graph(name)?;
-    if graph.ids().len() > MOST_AREAS || model.data().rows() > MOST_ROWS {
-        section.say(format!(
-            "Risks are mapped for up to {MOST_AREAS} areas and {MOST_ROWS} rows, and this fit is larger. The \
-             areas' effects are ranked below, and “placate predict --scale rate --exceed” gives every risk."
-        ));
+    let (time, is_log) = (time_column(model), model.specification().link.as_deref() == Some("log"));
+    let is_large = graph.ids().len() > MOST_AREAS || model.data().rows() > MOST_ROWS;
+    let is_too_fine = || (MOST_GROUPS + 1..usable(posterior).len()).contains(&cells(posterior, area, time));
+    if is_large || is_too_fine() {
+        section.say(
+            "This fit has too many areas or rows for its risks to be mapped. The areas' effects are ranked \
+             below, and “placate predict --scale rate” gives every risk.",
+        );
         return Ok(section);
     }
-    let (time, is_log) = (time_column(model), model.specification().link.as_deref() == Some("log"));
     let has_offset = !model.formula().offsets.is_empty();
-    let typical = typical_rate(posterior);
+    let guess = exceed.unwrap_or(1.0);
+    let guessed = risks(posterior, area, time, guess)?;
+    let typical = typical(&guessed);
     let is_relative = is_log && has_offset && (0.5..2.0).contains(&typical);
     let threshold = exceed.unwrap_or(if is_relative { 1.0 } else { typical });
     let noun = match (is_relative, has_offset) {
@@ -52,7 +58,7 @@ pub(super) fn section(posterior: &Posterior, exceed: Option<f64>) -> Result<Sect
         (false, true) => "rate",
         (false, false) => "expected value",
     };
-    let risks = risks(posterior, area, time, threshold)?;
+    let risks = if threshold == guess { guessed } else { risks(posterior, area, time, threshold)? };
     let (title, limit) = (noun[..1].to_uppercase() + &noun[1..], number(threshold));
 
     let mut times = time.map_or(vec![String::new()], |time| time.levels().labels);
@@ -62,8 +68,8 @@ pub(super) fn section(posterior: &Posterior, exceed: Option<f64>) -> Result<Sect
     let when = time.map_or(String::new(), |time| format!(" ({} {})", time.name(), latest[0].time));
     let count = |test: fn(f64) -> bool| latest.iter().filter(|risk| test(risk.chance())).count();
     section.say(format!(
-        "The {noun} of an area takes in every term of the model{}. Of {} areas{when}, {} are above {limit} and {} \
-         below it with a probability over 0.95.",
+        "The {noun} of an area takes in every term of the model{}. Of {} areas{when}, the number above {limit} \
+         with a probability over 0.95 is {}, and the number below it is {}.",
         if has_offset { " but the offset" } else { "" },
         latest.len(),
         count(|chance| chance > 0.95),
@@ -151,22 +157,27 @@ fn usable(posterior: &Posterior) -> Vec<usize> {
     posterior.predictor().iter().map(|row| row.0 - 1).collect()
 }
 
-/// The median over the rows of the rate, rounded so that it reads well but stays central.
-fn typical_rate(posterior: &Posterior) -> f64 {
-    let summary = placate::Summary::of_draws(&mut posterior.median_rates());
+fn cell(area: &Column, time: Option<&Column>, row: usize) -> (String, String) {
+    (area.cell(row).into_owned(), time.map(|time| time.cell(row).into_owned()).unwrap_or_default())
+}
+
+/// How many pairs of area and time have a row.
+fn cells(posterior: &Posterior, area: &Column, time: Option<&Column>) -> usize {
+    usable(posterior).into_iter().map(|row| cell(area, time, row)).collect::<HashSet<_>>().len()
+}
+
+/// The median of the risks, rounded so that it reads well but stays central.
+fn typical(risks: &[Risk]) -> f64 {
+    let summary = Summary::of_draws(&mut risks.iter().map(Risk::median).collect::<Vec<_>>());
     let digits = (summary.q500.abs() / (summary.q975 - summary.q025)).log10().clamp(0.0, 10.0) as usize + 2;
     rounded(summary.q500, digits).parse().unwrap_or(summary.q500)
 }
 
 fn risks(posterior: &Posterior, area: &Column, time: Option<&Column>, threshold: f64) -> Result<Vec<Risk>> {
     let (data, rows) = (posterior.model().data(), usable(posterior));
-    let cell = |row: usize| {
-        (area.cell(row).into_owned(), time.map(|time| time.cell(row).into_owned()).unwrap_or_default())
-    };
-    let cells: HashSet<_> = rows.iter().map(|&row| cell(row)).collect();
     // Rows that stand alone have exact marginals; groups of them need joint draws.
     let by: Vec<String> = [area].into_iter().chain(time).map(|column| column.name().to_owned()).collect();
-    let by = if cells.len() == rows.len() { &[] } else { &by[..] };
+    let by = if cells(posterior, area, time) == rows.len() { &[] } else { &by[..] };
     let complete = (rows.len() < data.rows()).then(|| data.select(&rows));
     let request = Request {
         data: complete.as_ref(),
@@ -178,7 +189,7 @@ fn risks(posterior: &Posterior, area: &Column, time: Option<&Column>, threshold:
     };
     let risk = |prediction: Prediction| {
         let (area, time) = match &prediction.key {
-            Key::Row(number) => cell(number - 1),
+            Key::Row(number) => cell(area, time, number - 1),
             Key::Group(labels) => (labels[0].clone(), labels.get(1).cloned().unwrap_or_default()),
         };
         Risk { area, time, prediction }
@@ -208,9 +219,10 @@ fn risk_classes(risks: &[Risk], threshold: f64, is_log: bool) -> Classes {
     let limits = [-2.5, -1.5, -0.5, 0.5, 1.5, 2.5]
         .map(|steps| if is_ratio { threshold * (steps * step).exp() } else { threshold + steps * step });
     // The limits are the very numbers that the legend shows.
-    let digits = (limits[3].abs() / (limits[3] - limits[2])).log10().clamp(0.0, 10.0).round() as usize + 2;
+    let decimals = (0.7 - (limits[1] - limits[0]).log10()).ceil().clamp(0.0, 15.0) as usize;
     let limit = |limit: f64| {
-        (rounded(limit, digits).parse().unwrap_or(limit), rounded(limit, digits).replace('-', "−"))
+        let label = format!("{limit:.decimals$}");
+        (label.parse().unwrap_or(limit), label.replace('-', "−"))
     };
     Classes { colours: Classes::RISK, breaks: limits.map(limit).into() }
 }

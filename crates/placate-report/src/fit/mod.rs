@@ -30,13 +30,13 @@ impl Report {
     pub fn of_fit(posterior: &Posterior, settings: Settings<'_>) -> Result<Self> {
         let (model, sample) = (posterior.model(), Sample::new(posterior)?);
         let sections = vec![
-            Section::listing("Notes", &posterior.notes()),
             maps::section(posterior, settings.exceed)?,
             parameters::table(posterior),
             variation(&sample),
             effects::section(posterior),
             parameters::priors(posterior, &sample),
             checks::section(posterior, &sample, settings.scores)?,
+            Section::listing("Notes", &posterior.notes()),
         ];
         Ok(Self::new(
             format!("A model of {}", model.formula().response.values[0].text()),

@@ -99,3 +99,39 @@ fn variance(values: &[f64]) -> f64 {
     let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / values.len() as f64;
     if variance > 1e-20 * mean * mean { variance } else { 0.0 }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use placate::data::{Column, Table};
+    use placate::{Options, Specification};
+
+    use super::Sample;
+
+    #[test]
+    fn nearly_exact_data_give_back_each_parts_share_and_the_fitted_values() {
+        // Balanced, with variances of 1 from x, 2² from a and 3² from b; the offset's must not count.
+        let sign = |row: usize, bit: usize| if row >> bit & 1 == 1 { 1.0 } else { -1.0 };
+        let values = |of: &dyn Fn(usize) -> f64| (0..128).map(of).collect::<Vec<_>>();
+        let mean = |row| 50.0 + sign(row, 0) + 2.0 * sign(row, 1) + 3.0 * sign(row, 2) + row as f64;
+        let table = Table::new(vec![
+            Column::from_numbers("y", values(&|row| mean(row) + 0.05 * sign(row, 3))),
+            Column::from_numbers("x", values(&|row| sign(row, 0))),
+            Column::from_numbers("a", values(&|row| sign(row, 1))),
+            Column::from_numbers("b", values(&|row| sign(row, 2))),
+            Column::from_numbers("known", values(&|row| row as f64)),
+        ]);
+        let specification = Specification::new("y ~ x + offset(known) + (1 | a) + (1 | b)", "gaussian");
+        let model = specification.build(&table.unwrap(), &HashMap::new()).unwrap();
+        let sample = Sample::new(&model.fit(Options::default()).unwrap()).unwrap();
+        assert_eq!(sample.parts.len(), 3);
+        for (part, (name, variance)) in
+            sample.parts.iter().zip([("fixed effects", 1.0), ("a", 4.0), ("b", 9.0)])
+        {
+            assert_eq!(part.name, name);
+            assert!((part.share.q500 - variance / 14.0).abs() < 0.002, "{name}: {:?}", part.share);
+        }
+        assert!((0..128).all(|row| (sample.fitted[row] - mean(row)).abs() < 0.01));
+    }
+}

@@ -1,7 +1,7 @@
 //! A fit taken apart by row and by term, for checking and drawing it. A *fitted row* counts from 0
 //! among the rows that have a response, in the order of the data.
 
-use super::{Draw, Posterior};
+use super::Draw;
 use crate::Model;
 use crate::family::Companion;
 use crate::formula::LatentTerm;
@@ -17,7 +17,7 @@ impl Model {
         self.places.iter().map(|place| place.name.as_str())
     }
 
-    /// The formula's term behind each of [`Posterior::effects`]. A term with slopes is behind several.
+    /// The formula's term behind each of [`Posterior::effects`](super::Posterior::effects). A term with slopes is behind several.
     pub fn effect_terms(&self) -> impl Iterator<Item = &LatentTerm> {
         let terms = self.formula().latent.iter().zip(&self.places);
         terms.flat_map(|(term, place)| std::iter::repeat_n(term, place.sets))
@@ -50,16 +50,5 @@ impl Draw<'_> {
             }
         }
         parts
-    }
-}
-
-impl Posterior {
-    /// Each row's rate, as in [`Scale::Rate`](super::Scale::Rate), at the medians of its linear predictor
-    /// and of the hyperparameters. The fitted rows come first. This takes no pass over the model.
-    pub fn median_rates(&self) -> Vec<f64> {
-        let model = &self.model;
-        let hypers = model.family_values(&model.hypers.values(&self.median_z()));
-        let rows = self.estimate.targets.iter().zip(&model.exposures);
-        rows.map(|(eta, offset)| model.family.mean(eta.q500 - offset, hypers)).collect()
     }
 }
