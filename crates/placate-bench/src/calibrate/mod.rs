@@ -144,7 +144,7 @@ fn trial(model: Model, truth: &[f64], seed: u64) -> placate::Result<Trial> {
     })?;
     // A fixed value ties with every draw, and has no interval to cover it.
     let (mut rng, summaries) = (ChaCha8Rng::seed_from_u64(seed.rotate_left(32)), tabled(&posterior));
-    let uncertain = summaries.iter().zip(truth).filter(|(summary, _)| summary.sd > 0.0);
+    let uncertain = summaries.iter().zip(truth).filter(|(summary, _)| summary.q975 > summary.q025);
     Ok(Trial {
         ranks: below.iter().zip(tied).map(|(below, tied)| below + rng.random_range(0..=tied)).collect(),
         covered: uncertain.map(|(summary, &truth)| covers(summary, truth)).collect(),
@@ -158,9 +158,15 @@ fn watched(count: usize) -> [usize; 2] {
     [0, 2 * count / 3]
 }
 
+/// Effective degrees of freedom depend on the data as well as on the sd, which is ranked in their place.
+fn is_ranked<T>((name, _): &(&str, T)) -> bool {
+    !name.ends_with(".edf")
+}
+
 /// Every parameter, and the watched effects and rows.
 fn drawn(draw: &Draw<'_>) -> impl Iterator<Item = (String, f64)> {
-    let mut values: Vec<_> = draw.parameters().map(|(name, value)| (name.to_owned(), value)).collect();
+    let mut values: Vec<_> =
+        draw.parameters().filter(is_ranked).map(|(name, value)| (name.to_owned(), value)).collect();
     for (term, levels, effects) in draw.effects() {
         values.extend(watched(levels.len()).map(|k| (format!("{term}[{}]", levels[k]), effects[k])));
     }
@@ -170,7 +176,8 @@ fn drawn(draw: &Draw<'_>) -> impl Iterator<Item = (String, f64)> {
 
 /// The tables' summaries of what is [`drawn`].
 fn tabled(posterior: &Posterior) -> Vec<Summary> {
-    let mut summaries: Vec<_> = posterior.parameters().map(|parameter| parameter.1).collect();
+    let mut summaries: Vec<_> =
+        posterior.parameters().filter(is_ranked).map(|parameter| parameter.1).collect();
     for effects in posterior.effects() {
         summaries.extend(watched(effects.levels.len()).map(|k| effects.summaries[k]));
     }

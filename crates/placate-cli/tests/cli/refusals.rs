@@ -46,7 +46,7 @@ fn bad_data_is_refused_by_cause_and_place() {
             "correct",
         ),
         ("sex ~ x", "binomial", "column `sex`, row 1: `f` is not a number", "`I(sex == 'm')`"),
-        ("count ~ x", "beta", "row 1: a beta response must lie strictly between 0 and 1", "binomial"),
+        ("count ~ x", "beta", "row 1: a beta response must lie between 0 and 1", "binomial"),
         (
             "count ~ offset(log(exposure))",
             "poisson",

@@ -49,7 +49,10 @@ impl Table {
     /// # Errors
     /// If there is none, or more than one.
     pub fn column(&self, name: &str) -> Result<&Column> {
-        let mut found = self.columns.iter().filter(|column| column.name() == name);
+        // Spreadsheets change a header's case freely, so case matters only between columns that it alone tells apart.
+        let is_exact = self.columns.iter().any(|column| column.name() == name);
+        let matches = |own: &str| own == name || (!is_exact && own.to_lowercase() == name.to_lowercase());
+        let mut found = self.columns.iter().filter(|column| matches(column.name()));
         match (found.next(), found.next()) {
             (Some(column), None) => Ok(column),
             (Some(_), Some(_)) => {
@@ -84,9 +87,12 @@ impl Table {
         Self { columns, row_numbers: self.row_numbers.clone() }
     }
 
-    /// The columns whose names pass.
-    pub(crate) fn keeping(&self, keep: impl Fn(&str) -> bool) -> Self {
-        self.with_columns(self.columns.iter().filter(|column| keep(column.name())).cloned().collect())
+    /// The columns of these names.
+    pub(crate) fn keeping(&self, names: &[String]) -> Self {
+        let is_named = |column: &&Column| {
+            names.iter().any(|name| self.column(name).is_ok_and(|found| std::ptr::eq(found, *column)))
+        };
+        self.with_columns(self.columns.iter().filter(is_named).cloned().collect())
     }
 
     /// These rows and then `other`'s, which are missing in any column that it lacks.

@@ -208,8 +208,13 @@ fn the_beta_binomial_cdf_is_smooth_where_it_stops_adding() {
 fn the_mean_is_that_of_the_draws() {
     let mut rng = ChaCha8Rng::seed_from_u64(3);
     for &Case { family, eta, hypers, .. } in random_cases().iter().step_by(10) {
+        // One trial, and no censoring of proportions.
+        let companion = f64::from(family.companion() != Some(Companion::Margin));
         let (mean, sd) = crate::math::mean_and_sd(
-            (0..20_000).map(|_| family.sample(1.0, eta, hypers, &mut rng)).collect::<Vec<_>>().into_iter(),
+            (0..20_000)
+                .map(|_| family.sample(companion, eta, hypers, &mut rng))
+                .collect::<Vec<_>>()
+                .into_iter(),
         );
         assert_close((mean - family.mean(eta, hypers)) / sd, 0.0, 4.0 / 20_000f64.sqrt());
     }

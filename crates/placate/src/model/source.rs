@@ -58,10 +58,7 @@ impl<'a> Recorder<'a> {
     pub fn finish(self, formula: &Formula, table: &Table) -> Source {
         let additions = formula.response.additions.iter().flat_map(|call| &call.arguments);
         let used = [names(formula.response.values.iter().chain(additions)), predictors(formula)].concat();
-        Source {
-            table: table.keeping(|name| used.iter().any(|used| used == name)),
-            named: self.named.into_inner(),
-        }
+        Source { table: table.keeping(&used), named: self.named.into_inner() }
     }
 }
 

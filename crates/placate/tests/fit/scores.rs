@@ -8,10 +8,9 @@ use crate::routes::{EXAMPLES, Example};
 
 const PIT_ACCURACY: f64 = 0.02;
 
-/// Rows that the rest predict tolerably. The scores of very surprising ones, as rows 5 and 7 of the
-/// counts and row 11 of the outcomes, are too high, by the amounts in `docs/inference.md`. A walk is
-/// scaled over the span of its responses, so blanking an end group would change the model.
-const ROWS: [usize; 3] = [9, 13, 17];
+/// The most surprising rows of the examples, and some ordinary ones. A walk is scaled over the span of its
+/// responses, so blanking an end group would change the model.
+const ROWS: [usize; 6] = [4, 6, 9, 10, 13, 17];
 
 /// Checks the scores of [`ROWS`], given which rows go out with each. A predictive probability is the ratio
 /// of the marginal likelihoods with and without the response.

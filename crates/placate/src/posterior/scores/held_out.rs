@@ -29,8 +29,8 @@ pub enum LeaveOut<'a> {
 
 /// Rows that are left out together. The first `scored` are predicted.
 pub(super) struct Group {
-    rows: Vec<usize>,
-    scored: usize,
+    pub rows: Vec<usize>,
+    pub scored: usize,
 }
 
 pub(super) fn groups(posterior: &Posterior, rule: LeaveOut<'_>) -> Result<Vec<Group>> {

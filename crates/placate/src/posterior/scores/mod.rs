@@ -1,9 +1,10 @@
-//! How well a model predicts: information criteria, and scores of rows that are left out. No refit is made.
+//! How well a model predicts: information criteria, and scores of rows that are left out.
 
 mod compare;
 mod held_out;
 mod pareto;
 mod propagated;
+mod refit;
 mod sampled;
 
 pub use compare::{Standing, compare};
@@ -67,12 +68,17 @@ impl Posterior {
     /// # Errors
     /// If the groups cannot be formed, or are too large.
     pub fn scores(&self, groups: Option<LeaveOut<'_>>) -> Result<Scores> {
-        let with_groups = |rule| Ok(propagated::scores(self, Some(&held_out::groups(self, rule)?))?.1);
-        let leave_group_out = groups.map(with_groups).transpose()?;
+        let groups = groups.map(|rule| held_out::groups(self, rule)).transpose()?;
         let (mut moments, mut leave_one_out) = propagated::scores(self, None)?;
         if !matches!(self.estimate.joint, Joint::Mixture { .. }) {
             moments = sampled::refine(self, &mut leave_one_out)?;
         }
+        refit::mend(self, &moments, None, &mut leave_one_out)?;
+        let with_groups = |groups: &[held_out::Group]| {
+            let mut scores = propagated::scores(self, Some(groups))?.1;
+            refit::mend(self, &moments, Some(groups), &mut scores).map(|()| scores)
+        };
+        let leave_group_out = groups.as_deref().map(with_groups).transpose()?;
         let total = |term: fn(&Moments) -> f64| moments.iter().map(term).sum::<f64>();
         let (spread, mean) = (total(|row| row[2] - row[1] * row[1]), total(|row| row[1]));
         let excess = 2.0 * (self.plug_in() - mean);
