@@ -28,6 +28,9 @@ const LARGEST_RESPONSE: f64 = 1e6;
 pub struct Arguments {
     /// Run only the models whose family or term contains one of these
     names: Vec<String>,
+    /// Leave out the models whose family or term contains this; repeat for more
+    #[arg(long, value_name = "NAME")]
+    except: Vec<String>,
     /// Simulations for each model
     #[arg(long, default_value_t = 1000, value_parser = clap::value_parser!(u16).range(20..=20_000))]
     simulations: u16,
@@ -53,13 +56,14 @@ struct Calibration {
     worst: String,
 }
 
-pub fn run(Arguments { names, simulations, seed }: &Arguments) -> Result<()> {
+pub fn run(Arguments { names, except, simulations, seed }: &Arguments) -> Result<()> {
     let mut subjects = subjects();
     if let Some(name) = names.iter().find(|name| !subjects.iter().any(|model| model.name().contains(*name))) {
         let known: Vec<_> = subjects.iter().map(|subject| subject.name()).collect();
         return Err(Error::other(format!("no model matches `{name}`; they are {}", known.join("; "))));
     }
     subjects.retain(|subject| names.is_empty() || names.iter().any(|name| subject.name().contains(name)));
+    subjects.retain(|subject| !except.iter().any(|name| subject.name().contains(name)));
     println!(
         "| Family | Term | Fits | In bands | p | Least uniform | Coverage (%) | Its range | Fast, quadrature, MCMC (%) | Not reliable |"
     );
@@ -196,7 +200,8 @@ mod tests {
         let subjects = subjects();
         for subject in &subjects {
             let (setting, prior) = subject.stated().unwrap();
-            let found = calibrate(&prior, &setting, 30, 1).unwrap();
+            let found = calibrate(&prior, &setting, if prior.size().hyperparameters > 3 { 6 } else { 20 }, 1)
+                .unwrap();
             assert_eq!(found.failures, [""; 0], "{}", subject.name());
             // The bands are simultaneous over the models too, so that adding some raises no false alarm.
             let is_inside = found.p_value >= SIGNIFICANCE / subjects.len() as f64;

@@ -47,6 +47,8 @@ impl Subject {
                 let statement = match prior.parameter.as_str() {
                     "Intercept" => Some("Intercept ~ normal(1, 1)".to_owned()),
                     name if place < coefficients => Some(format!("{name} ~ normal(0, 0.5)")),
+                    // A trend's fixed, wide sd would give responses that no one meets.
+                    name if prior.words.contains("fixed at") => Some(format!("`{name}` = 0.5")),
                     _ => prior.statement.clone(),
                 };
                 setting.specification.priors.extend(statement);

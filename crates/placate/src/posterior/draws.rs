@@ -191,21 +191,20 @@ impl Posterior {
         let distance = |a: &[f64], b: &[f64]| {
             a.iter().zip(b).zip(&sds).map(|((a, b), sd)| ((a - b) / sd).powi(2)).sum::<f64>()
         };
-        let pairs =
-            (0..samples.len()).flat_map(|sample| (0..self.points.len()).map(move |point| (sample, point)));
-        let mut pairs: Vec<_> = pairs
-            .map(|(sample, point)| (distance(&samples[sample], &self.points[point].1), sample, point))
-            .collect();
-        pairs.par_sort_by(|a, b| a.0.total_cmp(&b.0));
+        // Outlying samples choose first, since few points are near them.
+        let mut order: Vec<(f64, usize)> =
+            samples.iter().map(|sample| -distance(sample, &self.points[0].1)).zip(0..).collect();
+        order.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut room: Vec<f64> =
             self.points.iter().map(|(weight, _)| weight * samples.len() as f64).collect();
-        let mut homes = vec![None; samples.len()];
-        for (_, sample, point) in pairs {
-            if homes[sample].is_none() && room[point] > 0.01 {
-                (homes[sample], room[point]) = (Some(point), room[point] - 1.0);
-            }
+        let mut homes = vec![0; samples.len()];
+        for (_, sample) in order {
+            let open = (0..room.len()).filter(|&point| room[point] > 0.5);
+            let distances = open.map(|point| (distance(&samples[sample], &self.points[point].1), point));
+            homes[sample] = distances.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |nearest| nearest.1);
+            room[homes[sample]] -= 1.0;
         }
-        homes.into_iter().map(Option::unwrap_or_default).collect()
+        homes
     }
 }
 

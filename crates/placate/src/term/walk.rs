@@ -7,9 +7,12 @@ use placate_sparse::Constraint;
 
 use super::axis::{Axis, Uneven};
 use super::{Arguments, Field, Matrix, Term};
-use crate::Result;
 use crate::hyper::Hyper;
 use crate::math::Rows;
+use crate::{Error, Result};
+
+/// The condition number grows as the fourth power of the length, and beyond this exhausts a double.
+const LONGEST_SECOND_ORDER: usize = 20_000;
 
 pub(super) fn first_order(arguments: &Arguments<'_>) -> Result<Term> {
     build(arguments, &[-1.0, 1.0])
@@ -22,6 +25,12 @@ pub(super) fn second_order(arguments: &Arguments<'_>) -> Result<Term> {
 fn build(arguments: &Arguments<'_>, stencil: &[f64]) -> Result<Term> {
     let (axis, unit) = (Axis::new(arguments, stencil.len(), Uneven::Interpolate)?, arguments.inputs.unit);
     let (size, order, fitted) = (axis.size(), stencil.len() - 1, axis.fitted.clone());
+    if order == 2 && size > LONGEST_SECOND_ORDER {
+        return Err(Error::input(format!(
+            "this `rw2` has {size} steps, and the limit is {LONGEST_SECOND_ORDER}"
+        ))
+        .help("set a longer `step=`, between which it is interpolated, or use `rw1` or `s`"));
+    }
     let (scale, ln_det) = scaling(order, axis.cyclic, fitted.len() as f64);
     let has_trend = order == 2 && !axis.cyclic;
     // Time, with mean 0 and sd 1 over the fitted nodes.

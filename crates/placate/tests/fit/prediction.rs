@@ -211,3 +211,20 @@ fn the_model_that_made_the_data_compares_best_and_other_data_are_refused() {
         placate::compare(&[("all", &right), ("fewer", &fit("1", &fewer, Method::Auto))]).unwrap_err();
     assert!(refusal.to_string().contains("row 91"));
 }
+
+/// The file was saved by the first release and must never be written again: every later one has to open it.
+#[test]
+fn a_fit_in_format_1_opens_whole() {
+    let saved = Posterior::from_bytes(include_bytes!("format-1.placate")).unwrap();
+    let model = saved.model();
+    let fresh =
+        model.specification().build(model.data(), model.graphs()).unwrap().fit(Options::default()).unwrap();
+    saved
+        .parameters()
+        .zip(fresh.parameters())
+        .for_each(|(saved, fresh)| assert_near(&saved.1, &fresh.1, 0.1));
+    let request = Request { scale: Scale::Rate, ..Request::default() };
+    let (saved, fresh) = (saved.predictions(&request).unwrap(), fresh.predictions(&request).unwrap());
+    assert_eq!(saved.len(), 100);
+    saved.iter().zip(&fresh).for_each(|(saved, fresh)| assert_near(&saved.summary, &fresh.summary, 0.1));
+}
