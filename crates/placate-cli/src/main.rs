@@ -19,6 +19,10 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use placate::{Error, Result};
 
+/// Inference frees and takes large buffers at every step, which the system's allocator pays for in page faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Fits latent Gaussian models with penalised-complexity priors.
 #[derive(Parser)]
 #[command(name = "placate", version)]

@@ -57,7 +57,7 @@ pub fn of_model(model: &Model, seed: u64) -> String {
             .map(|value| rounded(value, 3));
         table.push([format!("  {quantity}")].into_iter().chain(cells).collect());
     }
-    let key = "  High and low are the 97.5% and 2.5% points over a term's levels, or over the rows.\n";
+    let key = "  High and low are the 97.5% and 2.5% points over a term's levels, or over the rows. Wide trends are left out.\n";
     heading(model)
         + &size
         + &priors(model)

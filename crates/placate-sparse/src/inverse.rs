@@ -104,6 +104,11 @@ fn invert_block(clique: Clique<'_, '_>, l: &[f64], s: &mut [f64], scratch: &mut 
     clique.for_each_column(|k, column, offsets| {
         s_rr[k * below + k..].iter_mut().zip(offsets).for_each(|(s, &offset)| *s = column[offset as usize]);
     });
+    // One full product of a small block beats two triangular ones; mirroring a large one does not pay.
+    let is_mirrored = below <= 160;
+    if is_mirrored {
+        (1..below).for_each(|j| (0..j).for_each(|i| s_rr[j * below + i] = s_rr[i * below + j]));
+    }
     let s_rr = MatRef::from_column_major_slice(s_rr, below, below);
     let (u, rest) = rest.split_at_mut(below * width);
     let mut u = MatMut::from_column_major_slice_mut(u, below, width);
@@ -133,7 +138,29 @@ fn invert_block(clique: Clique<'_, '_>, l: &[f64], s: &mut [f64], scratch: &mut 
         Par::Seq,
     );
     matmul(u.rb_mut(), Full, Replace, l_rj, Full, inverse, UnitTriangularLower, 1.0, Par::Seq);
-    matmul(s_rj.rb_mut(), Full, Replace, s_rr, Lower, u.rb(), Full, -1.0, Par::Seq);
-    matmul(s_rj.rb_mut(), Full, Add, s_rr.transpose(), StrictTriangularUpper, u.rb(), Full, -1.0, Par::Seq);
+    matmul(
+        s_rj.rb_mut(),
+        Full,
+        Replace,
+        s_rr,
+        if is_mirrored { Full } else { Lower },
+        u.rb(),
+        Full,
+        -1.0,
+        Par::Seq,
+    );
+    if !is_mirrored {
+        matmul(
+            s_rj.rb_mut(),
+            Full,
+            Add,
+            s_rr.transpose(),
+            StrictTriangularUpper,
+            u.rb(),
+            Full,
+            -1.0,
+            Par::Seq,
+        );
+    }
     matmul(s_jj, Lower, Add, u.rb().transpose(), Full, s_rj, Full, -1.0, Par::Seq);
 }

@@ -39,6 +39,10 @@ impl Likelihood for Exponential {
         (-eta).exp()
     }
 
+    fn rate(&self, eta: f64, _: Hypers) -> f64 {
+        eta.exp()
+    }
+
     fn sample(&self, event: f64, eta: f64, _: Hypers, rng: &mut ChaCha8Rng) -> f64 {
         Weibull.sample(event, eta, [1.0; 2], rng)
     }

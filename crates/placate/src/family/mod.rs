@@ -169,6 +169,11 @@ pub(crate) trait Likelihood: Sync {
         if self.has_units() { eta } else { eta.exp() }
     }
 
+    /// What an offset multiplies: the mean, or a hazard.
+    fn rate(&self, eta: f64, hypers: Hypers) -> f64 {
+        self.mean(eta, hypers)
+    }
+
     /// A new response. A time is always that of the event, since censoring is no part of the model.
     fn sample(&self, companion: f64, eta: f64, hypers: Hypers, rng: &mut ChaCha8Rng) -> f64;
 }

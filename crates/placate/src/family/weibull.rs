@@ -70,6 +70,10 @@ impl Likelihood for Weibull {
         ((1.0 + 1.0 / shape).log_gamma() - eta / shape).exp()
     }
 
+    fn rate(&self, eta: f64, _: Hypers) -> f64 {
+        eta.exp()
+    }
+
     fn sample(&self, _: f64, eta: f64, [shape, _]: Hypers, rng: &mut ChaCha8Rng) -> f64 {
         Real::exp((rng.sample::<f64, _>(Exp1).ln() - eta) / shape)
     }

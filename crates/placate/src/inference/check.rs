@@ -47,7 +47,7 @@ impl Doubt {
         let average = |measure: &dyn Fn(&Point<Conditional>) -> f64| {
             integral.points.iter().map(|(weight, point)| weight * measure(point)).sum::<f64>()
         };
-        let unsettled = average(&|point| (2.0 * point.found.movement).sqrt().min(10.0) - 0.06).max(0.0);
+        let unsettled = average(&|point| (2.0 * point.found.movement).sqrt().min(10.0));
         let most_skewed = average(&|point| {
             largest(point.found.component.skewness.iter().map(|skewness| f64::from(skewness.abs()))).powi(2)
         });

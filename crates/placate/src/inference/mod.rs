@@ -107,7 +107,7 @@ impl Model {
             }
         };
         let points = fast.integral.points.into_iter().map(|(weight, point)| (weight, point.z)).collect();
-        Ok(Posterior::new(Arc::new(self), points, estimate, verdict))
+        Ok(Posterior::new(Arc::new(self), points, estimate, verdict).judging_meshes())
     }
 
     fn mix(&self, Approximation { integral, .. }: &Approximation) -> Estimate {

@@ -89,6 +89,9 @@ pub(super) fn explore<D: Density>(pool: &Pool<'_, D>, peak: Peak<D::Found>) -> I
     };
 
     let cloud = Cloud::new(&surrogate, &Proposal::new(size, 2048 << size.min(5)));
+    // A point this far down stands for no mass, and what was found there may be wild.
+    let (floor, mut is_mode) = (largest(points.iter().map(|point| point.value)) - 11.0 - size as f64, true);
+    points.retain(|point| std::mem::take(&mut is_mode) || point.value > floor);
     let weights = mixture_weights(&cloud, &points.iter().map(|point| &point.z[..]).collect::<Vec<_>>());
     Integral { points: weights.into_iter().zip(points).collect(), cloud, movement, lost, modes: 1 }
 }

@@ -18,11 +18,13 @@ const LOOSE: f64 = 0.04;
 const HOPELESS: f64 = 25.0;
 
 /// Integrates the density about `peak`, and about one more mode if scouts along the coordinates `scouted`
-/// find one. Those coordinates must have standard normal priors.
+/// find one. Those coordinates must have standard normal priors. Without `flanks`, only a coordinate that has
+/// left its prior's median is scouted, which is where a second mode is likely when data are plentiful.
 pub(crate) fn integrate<D: Density>(
     pool: &Pool<'_, D>,
     peak: Peak<D::Found>,
     scouted: std::ops::Range<usize>,
+    flanks: bool,
 ) -> Integral<D::Found> {
     let first = explore(pool, peak);
     let ((mean, covariance), centre) = (first.cloud.moments(), &first.points[0].1);
@@ -35,7 +37,11 @@ pub(crate) fn integrate<D: Density>(
     // A scout goes to the prior's median if the posterior has left it, or else to the prior's flanks.
     let posts = |j: usize| {
         let unseen = |post: &f64| *post < ranges[j].0 - 0.7 || *post > ranges[j].1 + 0.7;
-        let posts = if unseen(&0.0) { vec![0.0] } else { [-2.0, 2.0].into_iter().filter(unseen).collect() };
+        let posts = if unseen(&0.0) {
+            vec![0.0]
+        } else {
+            [-2.0, 2.0].into_iter().filter(|post| flanks && unseen(post)).collect()
+        };
         posts.into_iter().map(move |post| (j, post))
     };
     let posts: Vec<(usize, f64)> = scouted.filter(is_loose).flat_map(posts).collect();

@@ -45,8 +45,12 @@ fn assert_integrates(
 ) -> usize {
     let density = Known(density);
     let pool = Pool::new(&density);
-    let integral =
-        integrate(&pool, find_mode(&pool, &[vec![start; moments.len()]], None).unwrap(), 0..moments.len());
+    let integral = integrate(
+        &pool,
+        find_mode(&pool, &[vec![start; moments.len()]], None).unwrap(),
+        0..moments.len(),
+        true,
+    );
     let (means, covariance) = integral.cloud.moments();
     assert_close(integral.cloud.ln_mass, 0.0, 2.0 * tolerance);
     for (j, &(mean, sd)) in moments.iter().enumerate() {

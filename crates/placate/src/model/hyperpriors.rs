@@ -56,6 +56,8 @@ pub(crate) struct Hyperpriors {
     /// The factors of each entry of θ.
     entries: Vec<Vec<Factor>>,
     reports: Vec<(String, Report)>,
+    /// The entries of θ that are the wide, fixed sds of terms' trends.
+    pub trends: Vec<usize>,
     /// Whether the latent nodes could match every response.
     saturated: bool,
 }
@@ -75,7 +77,7 @@ impl Hyperpriors {
             .iter()
             .flat_map(|owner| owner.hypers.iter().map(|hyper| (&owner.name[..], &hyper.name[..])))
             .position(|name| name == ("family", "sd"));
-        let mut per_noise = Vec::new();
+        let (mut per_noise, mut trends) = (Vec::new(), Vec::new());
         for (Owner { name: owner, hypers, derived }, mut shared) in owners.into_iter().zip(shared) {
             let own: Range<usize> = entries.len()..entries.len() + hypers.len();
             for (entry, hyper) in own.clone().zip(hypers) {
@@ -93,6 +95,7 @@ impl Hyperpriors {
                         report = (hyper.reported || source.description.stated)
                             .then_some(Report::Source(sources.len()));
                     }
+                    trends.extend((report.is_none() && source.prior.fixed().is_some()).then_some(entry));
                     entries.push(vec![Factor::Whole(sources.len())]);
                     sources.push(source);
                 }
@@ -117,7 +120,7 @@ impl Hyperpriors {
         }
         let of_noise = noise.map_or(Vec::new(), |noise| entries[noise].clone());
         per_noise.into_iter().for_each(|entry| entries[entry].extend(&of_noise));
-        Ok(Self { sources, entries, reports, saturated })
+        Ok(Self { sources, entries, reports, trends, saturated })
     }
 
     /// The sources that are not fixed, one for each coordinate of z.

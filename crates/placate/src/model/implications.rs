@@ -4,7 +4,7 @@ use super::Model;
 use crate::posterior::{Summary, summarise_draws};
 
 /// The multiplications, roughly, that the draws may take.
-const BUDGET: f64 = 2e10;
+const BUDGET: f64 = 3e9;
 
 /// The prior distribution of one quantity that a user can judge.
 #[derive(Debug, Clone, PartialEq)]
@@ -19,15 +19,17 @@ pub struct Implication {
 
 impl Model {
     /// Draws from the priors, and reports how far apart each term puts its levels, and what responses the
-    /// whole model expects. "High" and "low" are the 97.5% and 2.5% points over levels or rows.
+    /// whole model expects. "High" and "low" are the 97.5% and 2.5% points over levels or rows. A term's wide
+    /// trend, which would swamp what its sd implies, is left out.
     pub fn implications(&self, seed: u64) -> Vec<Implication> {
-        let cost = self.analysis.factor_flops() + 300.0 * self.targets() as f64;
+        let cost =
+            self.analysis.factor_flops() + 100.0 * (self.targets() + self.analysis.factor_count()) as f64;
         let (mut spreads, mut responses) = (vec![Vec::new(); self.terms.len()], [const { Vec::new() }; 3]);
         let points = |values: &mut [f64]| {
             let Summary { q025, q500, q975, .. } = summarise_draws(values);
             [q025, q500, q975]
         };
-        self.prior_draws((BUDGET / cost).clamp(100.0, 4000.0) as usize, seed, |draw| {
+        self.prior_draws_with(1e-7, (BUDGET / cost).clamp(60.0, 4000.0) as usize, seed, |draw| {
             for (spreads, (_, _, effects)) in spreads.iter_mut().zip(draw.effects()) {
                 let [low, _, high] = points(&mut effects.to_vec());
                 spreads.push(high - low);

@@ -1,7 +1,7 @@
 //! A joint prior on several terms' variances.
 //!
 //! `P(total(a, b, c).sd > 1) = 0.01` puts the prior on the sd of their sum. `a.share` is then a's share
-//! of that variance, `b.share` is b's share of what a leaves, and c takes the rest. Unless stated, the
+//! of that variance, `b.share_of_rest` is b's share of what a leaves, and c takes the rest. Unless stated, the
 //! shares follow a symmetric Dirichlet.
 
 use placate_priors::joint::dirichlet_concentration;
@@ -53,7 +53,7 @@ pub(super) fn partitions(
             if statements.unclaimed().any(|other| other.parameter() == format!("{name}.sd")) {
                 return Err(refuse(
                     format!("`{name}.sd` has its own prior and is also part of a total"),
-                    format!("state `{name}.share` instead"),
+                    "state its share instead".to_owned(),
                 ));
             }
             members.push((index, sd));
@@ -76,10 +76,11 @@ pub(super) fn partitions(
             let (name, later) = (&owners[*index].name, members.len() - 1 - position);
             let mut own = rest.clone();
             if later > 0 {
+                let share = if position == 0 { "share" } else { "share_of_rest" };
                 // A statement shrinks the share towards the side that it says is likely.
                 let claim = statements
                     .unclaimed()
-                    .find(|other| other.parameter() == format!("{name}.share"))
+                    .find(|other| other.parameter() == format!("{name}.{share}"))
                     .map(|other| other.claim());
                 let split = match claim {
                     Some(&Claim::Chance { event: Event::Above(_), probability }) if probability > 0.5 => {
@@ -96,7 +97,7 @@ pub(super) fn partitions(
                 rest.push(Factor::Rest(sources.len()));
                 sources.push(Hyperparameter::new(
                     name,
-                    &Hyper { default, ..Hyper::new("share", Kind::Share(split), 1.0 / (later + 1) as f64) },
+                    &Hyper { default, ..Hyper::new(share, Kind::Share(split), 1.0 / (later + 1) as f64) },
                     statements,
                 )?);
             }

@@ -92,6 +92,15 @@ impl<'a> Response<'a> {
             locate(self.companion.iter().chain(&self.weight).flat_map(|expr| expr.columns()).collect())?;
         let predictors = locate(self.formula.predictor_columns())?;
 
+        if let Some(name) = self.formula.response.values[0].as_column()
+            && let Some((_, span)) =
+                predictors.iter().find(|(column, _)| std::ptr::eq(*column, outcomes[0].0))
+        {
+            return Err(Error::input(format!("`{name}` is the response, so it cannot also be a predictor"))
+                .help("remove it from the right-hand side")
+                .at(&self.formula.text, span.clone()));
+        }
+
         let (mut fitted, mut predicted) = (Vec::new(), Vec::new());
         for row in 0..table.rows() {
             let has_outcome = outcomes.iter().all(|(column, _)| !column.is_missing(row));

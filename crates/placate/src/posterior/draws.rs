@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use super::{Joint, Posterior};
-use crate::inference::fast::{Coupling, Gaussian, Propagator, Sites, revisit};
+use crate::inference::fast::{Coupling, Gaussian, Propagator, Sites, revisit, revisit_with};
 use crate::inference::grouped::Groups;
 use crate::math::{add_scaled, mean_and_sd, random_stream, white_noise};
 use crate::{Model, Result};
@@ -96,12 +96,25 @@ struct Detail {
 impl Model {
     /// Shows `visit` `count` draws from the prior. A draw of the hyperparameters that is too extreme to
     /// compute with is left out.
-    pub fn prior_draws(&self, count: usize, seed: u64, mut visit: impl FnMut(Draw<'_>)) {
+    pub fn prior_draws(&self, count: usize, seed: u64, visit: impl FnMut(Draw<'_>)) {
+        self.prior_draws_with(1.0, count, seed, visit);
+    }
+
+    /// The same, with the terms' wide trends multiplied by `trend`.
+    pub(crate) fn prior_draws_with(
+        &self,
+        trend: f64,
+        count: usize,
+        seed: u64,
+        mut visit: impl FnMut(Draw<'_>),
+    ) {
         let (mut gaussian, no_data) = (Gaussian::new(self), Sites::zeros(0));
         for index in 0..count {
             let mut rng = random_stream(seed, index as u64);
             let z = white_noise(self.hypers.free().count(), &mut rng);
-            if gaussian.factorize(&self.prior.at(&self.hypers.values(&z)), &no_data).is_ok() {
+            let mut theta = self.hypers.values(&z);
+            self.hypers.trends.iter().for_each(|&entry| theta[entry] *= trend);
+            if gaussian.factorize(&self.prior.at(&theta), &no_data).is_ok() {
                 visit(Draw::new(self, index, z, &gaussian.deviation(&mut rng)));
             }
         }
@@ -172,7 +185,7 @@ impl Posterior {
             }),
             Joint::Mixture { samples } => {
                 let (chosen, homes) = (choose(samples.len()), self.homes(samples));
-                revisit(model, &points, |point, solved, _| {
+                revisit_with(model, &points, detail.skewed, |point, solved, _| {
                     let own: Vec<usize> = (0..count).filter(|&index| homes[chosen[index]] == point).collect();
                     let cumulants = detail.skewed.then(|| Coupling::new(solved).cumulants);
                     emit(&own, &|index, rng| {

@@ -6,6 +6,16 @@ use super::Posterior;
 const LISTED: usize = 10;
 
 impl Posterior {
+    /// An exact answer on a mesh that is too coarse is still the wrong answer.
+    pub(crate) fn judging_meshes(mut self) -> Self {
+        if self.verdict.reliable && self.coarse_meshes().next().is_some() {
+            let rest = self.verdict.text.trim_start_matches("Reliable. ");
+            (self.verdict.text, self.verdict.reliable) =
+                (format!("NOT RELIABLE: a mesh is too coarse; see the notes. {rest}"), false);
+        }
+        self
+    }
+
     /// The model's [notes](crate::Model::notes), and any on separation or on priors that the data contradict.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = self.model.notes().to_vec();

@@ -40,6 +40,13 @@ impl<'a> Arguments<'a> {
 
     /// The arguments without a key, of which there must be `N`.
     pub fn columns<const N: usize>(&self) -> Result<&'a [Expr; N]> {
+        if let [first, second] = &self.call.arguments[..]
+            && first.text() == second.text()
+        {
+            return Err(
+                Error::input(format!("`{}` is given twice", first.text())).help("name two different columns")
+            );
+        }
         self.call.arguments[..].try_into().map_err(|_| {
             let (name, count) = (&self.call.name, self.call.arguments.len());
             Error::input(format!(

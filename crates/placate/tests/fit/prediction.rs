@@ -228,3 +228,74 @@ fn a_fit_in_format_1_opens_whole() {
     assert_eq!(saved.len(), 100);
     saved.iter().zip(&fresh).for_each(|(saved, fresh)| assert_near(&saved.summary, &fresh.summary, 0.1));
 }
+
+#[test]
+fn a_survival_rate_is_a_hazard_and_censoring_is_part_of_the_response() {
+    let column = |name: &str, value: fn(usize) -> f64| {
+        Column::from_numbers(name, (0..60).map(value).collect::<Vec<_>>())
+    };
+    let data = Table::new(vec![
+        column("time", |row| 0.2 + (row % 7) as f64),
+        column("seen", |row| f64::from(row % 4 > 0)),
+    ])
+    .unwrap();
+    let fit = |formula: &str| {
+        Specification::new(formula, "exponential")
+            .build(&data, &HashMap::new())
+            .unwrap()
+            .fit(Options::default())
+            .unwrap()
+    };
+    let (censored, total) = (fit("Surv(time, seen) ~ 1"), data.numbers("time").unwrap().iter().sum::<f64>());
+    // Under a flat prior on its logarithm, the hazard is Gamma(events, total time).
+    let hazard =
+        censored.predictions(&Request { scale: Scale::Rate, ..Request::default() }).unwrap()[0].summary;
+    assert!((hazard.mean - 45.0 / total).abs() < 0.02 * hazard.sd, "{hazard:?}");
+    assert!(placate::compare(&[("censored", &censored), ("plain", &fit("time ~ 1"))]).is_err());
+}
+
+#[test]
+fn a_total_and_its_shares_give_each_term_its_sd() {
+    let specification = Specification::new("y ~ (1 | group) + rw1(year) + (1 | exposure)", "poisson");
+    let model = specification
+        .prior("P(total(group, year, exposure).sd > 1) = 0.05")
+        .prior("P(group.share < 0.25) = 0.7");
+    let (model, mut counts) = (model.build(&table(0..FITTED), &HashMap::new()).unwrap(), [0.0; 2]);
+    model.prior_draws(4000, 1, |draw| {
+        let value: HashMap<&str, f64> = draw.parameters().collect();
+        let (total, first) = (value["total(group, year, exposure).sd"].powi(2), value["group.share"]);
+        let shares = [
+            first,
+            (1.0 - first) * value["year.share_of_rest"],
+            (1.0 - first) * (1.0 - value["year.share_of_rest"]),
+        ];
+        for (name, share) in ["group.sd", "year.sd", "exposure.sd"].into_iter().zip(shares) {
+            assert!((value[name].powi(2) - share * total).abs() < 1e-12 * (1.0 + total));
+        }
+        counts = [counts[0] + f64::from(total > 1.0) / 4000.0, counts[1] + f64::from(first < 0.25) / 4000.0];
+    });
+    assert!((counts[0] - 0.05).abs() < 0.012 && (counts[1] - 0.7).abs() < 0.025, "{counts:?}");
+    let fit = |method| {
+        model
+            .specification()
+            .build(model.data(), model.graphs())
+            .unwrap()
+            .fit(Options { method, ..Options::default() })
+            .unwrap()
+    };
+    fit(Method::Auto)
+        .parameters()
+        .zip(fit(Method::Mcmc).parameters())
+        .for_each(|(fast, exact)| assert_near(&fast.1, &exact.1, 0.15));
+}
+
+#[test]
+fn a_dry_run_shows_a_walks_sd_and_not_its_wide_trend() {
+    let ratio = |statement: &str| {
+        let model = Specification::new("y ~ rw2(year)", "poisson")
+            .prior(statement)
+            .build(&table(0..FITTED), &HashMap::new());
+        model.unwrap().implications(1)[0].summary.q500.ln()
+    };
+    assert!((ratio("P(year.sd > 1) = 0.01") / ratio("P(year.sd > 0.1) = 0.01") - 10.0).abs() < 0.01);
+}

@@ -27,9 +27,14 @@ use crate::model::Model;
 use crate::posterior::Component;
 use crate::{Error, Result};
 
+/// The rows beyond which passes over them are the main cost.
+const LARGE: usize = 20_000;
+
 /// The movement, in nats, at which sweeps stop. No marginal is then more than √(2·that) sd from the fixed
-/// point, and most are far nearer.
-const TOLERANCE: f64 = 2e-3;
+/// point. A large model's movement is spread over many nodes, so it may be allowed more.
+fn tolerance(model: &Model) -> f64 {
+    2e-3 * (model.fitted() as f64 / LARGE as f64).clamp(1.0, 10.0)
+}
 
 /// The fast method's result, with what the self-check needs.
 pub(crate) struct Approximation {
@@ -40,7 +45,7 @@ pub(crate) struct Approximation {
 /// The approximation at one θ.
 pub(crate) struct Conditional {
     pub component: Component,
-    /// The movement that was left when sweeps stopped.
+    /// The movement that was left when sweeps stopped, if that was above their tolerance.
     pub movement: f64,
     /// The most skewness that a probed row is lent by the others.
     pub coupling: f64,
@@ -51,7 +56,7 @@ pub(crate) struct Conditional {
 struct Evidence<'m> {
     model: &'m Model,
     options: &'m Options<'m>,
-    /// Chosen once the mode is known.
+    /// Chosen once the mode is known, if they matter.
     probes: OnceLock<Probes>,
 }
 
@@ -71,7 +76,8 @@ impl<'m> Density for Evidence<'m> {
         leads: bool,
     ) -> Option<Point<Conditional>> {
         let hypers = &self.model.hypers;
-        let solution = worker.solve(&hypers.values(z), from.and_then(|from| from.state.as_ref()), TOLERANCE);
+        let solution =
+            worker.solve(&hypers.values(z), from.and_then(|from| from.state.as_ref()), tolerance(self.model));
         self.options.report(Progress::Step);
         let solution = solution?;
         let (correction, coupling) =
@@ -81,7 +87,7 @@ impl<'m> Density for Evidence<'m> {
             hypers.pull_back(z, &solution.gradient).iter().zip(z).map(|(slope, z)| slope - z).collect();
         let found = Conditional {
             component: component(worker),
-            movement: solution.movement,
+            movement: if solution.movement < tolerance(self.model) { 0.0 } else { solution.movement },
             coupling,
             state: leads.then_some(solution.state),
         };
@@ -101,8 +107,14 @@ impl<'m> Evidence<'m> {
         }
         *mode = self.evaluate(worker, &mode.z, Some(&mode.found), true)?;
         let coupling = Coupling::new(worker);
-        (mode.correction, mode.found.coupling) =
-            coupling.evidence_error(self.probes.get_or_init(|| coupling.choose_probes()));
+        let probes = coupling.choose_probes();
+        (mode.correction, mode.found.coupling) = coupling.evidence_error(&probes);
+        // Where every effect has very many rows, the correction is too small for its changes to repay the probes.
+        if self.model.fitted() > LARGE && mode.correction.abs() < 0.3 && mode.found.coupling < 0.1 {
+            mode.correction = 0.0;
+        } else {
+            self.probes.get_or_init(|| probes);
+        }
         mode.value += mode.correction;
         Some(coupling.lent(&mode.found.component.sds))
     }
@@ -120,7 +132,7 @@ pub(super) fn approximate(model: &Model, options: &Options<'_>) -> Result<Approx
     let central_sds = point.found.component.sds.clone();
 
     options.report(Progress::Stage("integrating", None));
-    let mut integral = integrate(&pool, Peak { point, curvature }, 0..size);
+    let mut integral = integrate(&pool, Peak { point, curvature }, 0..size, model.fitted() <= LARGE);
     integral
         .points
         .iter_mut()
@@ -132,15 +144,29 @@ pub(super) fn approximate(model: &Model, options: &Options<'_>) -> Result<Approx
 pub(crate) fn revisit<'m>(
     model: &'m Model,
     points: &[&[f64]],
+    visit: impl FnMut(usize, &mut Propagator<'m>, State),
+) -> Result<()> {
+    revisit_with(model, points, true, visit)
+}
+
+/// As [`revisit`]. Unless `settled`, the Gaussian at each point past the mode may be fitted to the mode's sites,
+/// and has no variances. That suits effects with many rows each.
+pub(crate) fn revisit_with<'m>(
+    model: &'m Model,
+    points: &[&[f64]],
+    settled: bool,
     mut visit: impl FnMut(usize, &mut Propagator<'m>, State),
 ) -> Result<()> {
     let mut workers: Vec<_> =
         (0..rayon::current_num_threads().min(points.len())).map(|_| Propagator::new(model)).collect();
     let solve = |worker: &mut Propagator<'m>, z: &[f64], from: Option<&State>| {
-        worker
-            .settle(&model.hypers.values(z), from, TOLERANCE)
-            .map(|settled| settled.state)
-            .ok_or_else(beyond_reach)
+        let theta = model.hypers.values(z);
+        if let Some(from) = from.filter(|from| {
+            !settled && worker.resume(&model.prior.at(&theta), model.family_values(&theta), from).is_some()
+        }) {
+            return Ok(from.clone());
+        }
+        worker.settle(&theta, from, tolerance(model)).map(|settled| settled.state).ok_or_else(beyond_reach)
     };
     let central = solve(&mut workers[0], points[0], None)?;
     visit(0, &mut workers[0], central.clone());

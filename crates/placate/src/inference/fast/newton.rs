@@ -37,7 +37,7 @@ pub(super) fn seek_mode(
     model.evaluate(&x, &mut eta);
     let objective = |x: &[f64], eta: &[f64]| ln_kernel(model, eta, hypers) - 0.5 * prior.quadratic(x);
     let (mut value, reach) = (objective(&x, &eta), 0.2 * model.family.smoothness(hypers));
-    for _ in 0..MOST_STEPS {
+    for steps in 0..MOST_STEPS {
         sites.expand(model, hypers, &eta);
         gaussian.fit(prior, sites).ok()?;
         // A row's marginal is no wider than its own site.
@@ -50,6 +50,10 @@ pub(super) fn seek_mode(
         loop {
             let trial = objective(&gaussian.mean, &gaussian.eta);
             if trial >= value {
+                // Where the likelihood curves upwards the steps can stay long while the gain dies away.
+                if steps > 20 && trial - value < 1e-3 {
+                    return Some(());
+                }
                 value = trial;
                 break;
             } else if halvings == 40 {

@@ -118,8 +118,13 @@ impl<'m> Propagator<'m> {
     }
 
     /// Fits the Gaussian to another θ's sites, and returns them if they are still near enough to use.
-    fn resume(&mut self, prior: &Precision<'_>, hypers: Hypers, warm: &State) -> Option<Sites> {
-        let (sites, _) = Some(self.adapt(warm, hypers)).filter(|(_, reach)| *reach < 2.0)?;
+    pub fn resume(&mut self, prior: &Precision<'_>, hypers: Hypers, warm: &State) -> Option<Sites> {
+        // The first sweep absorbs a slight change in the family, which saves a pass over the rows.
+        let is_slight =
+            hypers.iter().zip(warm.hypers).all(|(new, old)| (new - old).abs() <= 0.01 * old.abs());
+        let adapted =
+            if is_slight && !self.gaussian.model.family.is_quadratic() { warm.hypers } else { hypers };
+        let (sites, _) = Some(self.adapt(warm, adapted)).filter(|(_, reach)| *reach < 2.0)?;
         self.gaussian.fit(prior, &sites).ok()?;
         let smoothness = self.gaussian.model.family.smoothness(hypers);
         let mut rows =

@@ -86,7 +86,7 @@ pub(super) fn integrate_groups(
     options.report(Progress::Stage("integrating out each group", None));
     let marginal = Marginal { groups: Groups::new(model, &state.sites), options, scales };
     let pool = Pool::new(&marginal);
-    let mut integral = integrate(&pool, find_mode(&pool, &[start], None)?, 0..0);
+    let mut integral = integrate(&pool, find_mode(&pool, &[start], None)?, 0..0, false);
     let doubt = Doubt::of_integral(&integral);
     let cloud = &mut integral.cloud;
     cloud

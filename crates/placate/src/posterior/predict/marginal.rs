@@ -13,7 +13,7 @@ use crate::posterior::{Joint, Posterior, Summary, summarise_mixture};
 /// Whether the marginals are mixtures, or known already, and the scale is one monotone function of η.
 pub(super) fn suits(posterior: &Posterior, request: &Request<'_>) -> bool {
     let model = &posterior.model;
-    let mean_at = |z: &[f64]| model.family.mean(0.3, model.family_values(&model.hypers.values(z)));
+    let mean_at = |z: &[f64]| request.scale.of(model, 0, 0.3, model.family_values(&model.hypers.values(z)));
     let is_one_function =
         || posterior.points.iter().all(|(_, z)| mean_at(z) == mean_at(&posterior.points[0].1));
     let is_mixture = matches!(posterior.estimate.joint, Joint::Mixture { .. });
@@ -42,8 +42,15 @@ pub(super) fn predict(extended: &Extended<'_>, request: &Request<'_>) -> Result<
     };
 
     let hypers = model.family_values(&model.hypers.values(&posterior.points[0].1));
-    let rises =
-        model.family.mean(1.0, hypers) > model.family.mean(0.0, hypers) || request.scale == Scale::Link;
+    let [low, high] = [0.0, 1.0].map(|step| {
+        request.scale.of(
+            model,
+            0,
+            f64::from(request.scale == Scale::Rate) * model.exposures[0] + step,
+            hypers,
+        )
+    });
+    let rises = high >= low;
     let row = |(row, link): (usize, Summary)| {
         let value = |eta: f64| request.scale.of(model, targets[row], eta, hypers);
         let parts = || {

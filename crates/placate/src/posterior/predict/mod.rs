@@ -21,7 +21,8 @@ pub enum Scale {
     /// The expected response; for counts out of trials, the probability.
     #[default]
     Mean,
-    /// The same without the offset: a relative risk, or a rate per unit of exposure.
+    /// The same without the offset: a relative risk, or a rate per unit of exposure. For the exponential
+    /// and Weibull families it is exp(η), whose ratios are hazard ratios.
     Rate,
     /// The linear predictor, offset included.
     Link,
@@ -188,7 +189,7 @@ impl Scale {
     fn of(self, model: &Model, row: usize, eta: f64, hypers: Hypers) -> f64 {
         match self {
             Self::Link => eta,
-            Self::Rate => model.family.mean(eta - model.exposures[row], hypers),
+            Self::Rate => model.family.rate(eta - model.exposures[row], hypers),
             Self::Mean | Self::Observation => model.family.mean(eta, hypers),
         }
     }

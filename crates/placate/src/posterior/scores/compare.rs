@@ -1,6 +1,7 @@
 //! Several fits of the same responses, side by side.
 
 use super::{HeldOut, Scores};
+use crate::family::Companion;
 use crate::{Error, Posterior, Result};
 
 /// One fit among others.
@@ -22,9 +23,15 @@ pub struct Standing {
 /// If they were not all fitted to the same responses, or their scores are not all densities or all probabilities.
 pub fn compare(fits: &[(&str, &Posterior)]) -> Result<Vec<Standing>> {
     let Some(&(first_name, first)) = fits.first() else { return Ok(Vec::new()) };
+    // Censoring is part of a response. So are trials, unless a family without them is in the comparison.
+    let all_have_trials = fits.iter().all(|fit| fit.1.model.family.companion() == Some(Companion::Trials));
     let responses = |fit: &Posterior| {
+        let counts = all_have_trials || fit.model.family.companion() == Some(Companion::Event);
         let rows = fit.model.row_numbers.iter().zip(fit.model.observations.all().iter());
-        rows.map(|(&number, (datum, weight))| (number, datum.y, weight)).collect::<Vec<_>>()
+        rows.map(|(&number, (datum, weight))| {
+            (number, datum.y, if counts { datum.companion } else { 1.0 }, weight)
+        })
+        .collect::<Vec<_>>()
     };
     let wanted = responses(first);
     for &(name, fit) in fits {
@@ -33,7 +40,7 @@ pub fn compare(fits: &[(&str, &Posterior)]) -> Result<Vec<Standing>> {
             let number =
                 [own.get(row), wanted.get(row)].into_iter().flatten().map(|row| row.0).min().unwrap_or(0);
             return Err(Error::input(format!("`{first_name}` and `{name}` differ in the response of row {number}, so their scores cannot be compared"))
-                .help("fit the same rows, in the same order, with the same response and weights; use the lognormal family in place of `log(y)`"));
+                .help("fit the same rows, in the same order, with the same response, censoring, trials and weights; use the lognormal family in place of `log(y)`"));
         }
         if is_discrete(fit) != is_discrete(first) {
             return Err(Error::input(format!(
