@@ -35,9 +35,7 @@ impl Bar {
                 bar.inc(1);
                 bar.set_length(bar.length().unwrap_or(0).max(bar.position() + 1));
             }
-            Progress::Doubt(cause) => {
-                bar.suspend(|| eprintln!("note: going on to an exact method, because {cause}"))
-            }
+            Progress::Doubt(cause) => bar.suspend(|| eprintln!("note: going on to MCMC, because {cause}")),
             Progress::Forecast(time) if time > PATIENCE => bar.suspend(|| {
                 eprintln!(
                     "note: MCMC is likely to take about {}; --method laplace gives the fast answer",

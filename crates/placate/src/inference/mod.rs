@@ -77,7 +77,7 @@ pub enum Progress {
     Stage(&'static str, Option<usize>),
     /// One more step is done.
     Step,
-    /// The fast answer failed its self-check because of this, and an exact method follows.
+    /// The fast answer failed its self-check because of this, and MCMC follows.
     Doubt(&'static str),
     /// MCMC is likely to take about this long.
     Forecast(Duration),
@@ -93,15 +93,15 @@ impl Model {
         let doubt = Doubt::of_approximation(&fast);
         let (estimate, verdict) = match options.method {
             Method::Mcmc => self.sample(&fast, None, &options)?,
-            Method::Auto if !doubt.passes() => {
-                options.report(Progress::Doubt(doubt.cause));
-                match grouped::integrate_groups(&self, &fast, &options) {
-                    Some((estimate, left)) if left.passes() => {
-                        (estimate, Verdict::of_quadrature(doubt, &self.terms[0].0))
-                    }
-                    _ => self.sample(&fast, Some(doubt), &options)?,
+            Method::Auto if !doubt.passes() => match grouped::integrate_groups(&self, &fast, &options) {
+                Some((estimate, left)) if left.passes() => {
+                    (estimate, Verdict::of_quadrature(doubt, &self.terms[0].0))
                 }
-            }
+                _ if doubt.error < mcmc::attainable_error(&self) => {
+                    (self.mix(&fast), Verdict::of_best_attainable(doubt))
+                }
+                _ => self.sample(&fast, Some(doubt), &options)?,
+            },
             Method::Auto | Method::Laplace => {
                 (self.mix(&fast), Verdict::of_approximation(doubt, &fast.integral))
             }
@@ -127,6 +127,7 @@ impl Model {
         doubt: Option<Doubt>,
         options: &Options<'_>,
     ) -> Result<(Estimate, Verdict)> {
+        doubt.inspect(|doubt| options.report(Progress::Doubt(doubt.cause)));
         let sampled = mcmc::sample(self, fast, options)?;
         let verdict = Verdict::of_sampling(doubt, &sampled, options.effective_draws);
         Ok((sampled.estimate, verdict))

@@ -48,6 +48,17 @@ impl Verdict {
         Self { route: Route::Approximation, reliable: doubt.passes(), fast_error: Some(doubt.error), text }
     }
 
+    /// The fast answer of a model too large for MCMC to improve on it.
+    pub(super) fn of_best_attainable(doubt: Doubt) -> Self {
+        let reliable = doubt.error <= 0.1;
+        let opening = if reliable { "Reliable." } else { "NOT RELIABLE." };
+        let text = format!(
+            "{opening} {} It was kept, since MCMC would leave a larger error in a model of this size.",
+            failure(doubt)
+        );
+        Self { route: Route::Approximation, reliable, fast_error: Some(doubt.error), text }
+    }
+
     pub(super) fn of_quadrature(doubt: Doubt, term: &str) -> Self {
         let text = format!(
             "Reliable. {} Each level of {term} was therefore integrated out exactly, by adaptive quadrature.",

@@ -30,6 +30,7 @@ const CHAINS: usize = 4;
 /// The multiplications, roughly, after which sampling stops however it has mixed. Counting work and
 /// not time keeps results reproducible.
 const BUDGET: f64 = 1.5e12;
+const FEWEST_DRAWS: f64 = 600.0;
 /// The most values of x that are kept, over all draws.
 const MEMORY: usize = 200_000_000;
 
@@ -58,13 +59,22 @@ struct Sampler<'m> {
     chains: Vec<Chain>,
 }
 
+fn affordable_draws(model: &Model) -> f64 {
+    let per_pass = model.analysis.factor_count() + model.rows.count() + 5 * model.fitted();
+    BUDGET / (3.0 * model.analysis.factor_flops() / 8.0 + 60.0 * per_pass as f64)
+}
+
+/// The largest Monte Carlo error, in posterior sds, that the whole budget would leave: four standard errors
+/// of a median, as the worst of many targets has, if two draws in five are effective.
+pub(super) fn attainable_error(model: &Model) -> f64 {
+    4.0 * 1.25 / (0.4 * affordable_draws(model).max(FEWEST_DRAWS)).sqrt()
+}
+
 /// Samples until the effective number of draws is reached, or the budget is spent.
 pub(super) fn sample(model: &Model, fast: &Approximation, options: &Options<'_>) -> Result<Sampled> {
     let wanted = options.effective_draws as f64;
     let mut sampler = Sampler::new(model, fast, options)?;
-    let cost = 3.0 * model.analysis.factor_flops() / 8.0
-        + 60.0 * (model.analysis.factor_count() + model.rows.count() + 5 * model.fitted()) as f64;
-    let most = (BUDGET / cost).min(60.0 * wanted).max(600.0) as usize / CHAINS;
+    let most = affordable_draws(model).min(60.0 * wanted).max(FEWEST_DRAWS) as usize / CHAINS;
     let first = ((1.5 * wanted) as usize / CHAINS).clamp(50, most);
 
     let (clock, trial) = (Instant::now(), 4);
