@@ -16,6 +16,7 @@ use rayon::prelude::*;
 pub(crate) use coupling::Coupling;
 use coupling::{Lent, Probes};
 pub(crate) use gaussian::Gaussian;
+pub(crate) use newton::ln_kernel;
 pub(crate) use propagation::{Propagator, State};
 pub(crate) use sites::Sites;
 pub(crate) use tilt::Marginals;

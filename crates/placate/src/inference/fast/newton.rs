@@ -80,7 +80,7 @@ pub(super) fn is_short(step: f64, sd: f64, tau: f64, smoothness: f64) -> bool {
 }
 
 /// The log likelihood without its constant terms.
-fn ln_kernel(model: &Model, eta: &[f64], hypers: Hypers) -> f64 {
+pub(crate) fn ln_kernel(model: &Model, eta: &[f64], hypers: Hypers) -> f64 {
     let sum = |task: usize| {
         let rows = task_rows(task, eta.len());
         let mut values = vec![0.0; rows.len()];

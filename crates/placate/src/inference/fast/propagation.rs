@@ -5,7 +5,7 @@
 //! sites, so its gradient in θ is exactly the expected gradient of the log joint density.
 
 use super::gaussian::Gaussian;
-use super::newton::{is_short, seek_mode};
+use super::newton::{is_short, ln_kernel, seek_mode};
 use super::sites::Sites;
 use super::tilt::{Marginals, Tilted};
 use crate::family::Hypers;
@@ -166,7 +166,13 @@ impl<'m> Propagator<'m> {
                 return None;
             }
             if movement < tolerance || sweeps == MOST_SWEEPS {
-                let ln_mass = self.gaussian.ln_mass(prior) + totals.ln_mass;
+                // A quadratic likelihood equals its sites, and their difference would be rounding error alone.
+                let of_rows = if model.family.is_quadratic() {
+                    ln_kernel(model, &self.gaussian.eta, hypers)
+                } else {
+                    totals.ln_mass
+                };
+                let ln_mass = self.gaussian.ln_mass(prior) + of_rows;
                 let state = State {
                     // Unless the sweeps have settled, only the sites that were used are known to be definite.
                     sites: if movement < tolerance { self.tilted.sites.clone() } else { sites.clone() },

@@ -6,7 +6,7 @@
 //! fixed while θ moves carries x along with it.
 
 use crate::family::Hypers;
-use crate::inference::fast::{Propagator, Sites, State};
+use crate::inference::fast::{Propagator, Sites, State, ln_kernel};
 use crate::math::{Real, add_scaled, dot};
 use crate::model::Model;
 
@@ -79,6 +79,14 @@ impl<'m> Target<'m> {
             return f64::NEG_INFINITY;
         }
         let (gaussian, model) = (&self.solver.gaussian, self.solver.gaussian.model);
+        if model.family.is_quadratic() {
+            // The likelihood equals its sites, and their difference would be rounding error alone.
+            match gradient {
+                Some(gradient) => gradient.fill(0.0),
+                None => gaussian.factor.colour(noise, &mut self.deviation),
+            }
+            return (self.ln_mass + ln_kernel(model, &gaussian.eta, self.hypers)).max(f64::NEG_INFINITY);
+        }
         gaussian.factor.colour(noise, &mut self.deviation);
         model.rows.apply(&self.deviation, 0, &mut self.eta);
         add_scaled(&mut self.eta, 1.0, &gaussian.eta);
@@ -112,7 +120,7 @@ impl<'m> Target<'m> {
         ratio - 0.5 * dot(noise, noise)
     }
 
-    /// x, for the noise last evaluated.
+    /// x, for the noise last evaluated without a gradient.
     pub fn x(&self) -> impl Iterator<Item = f64> {
         self.solver.gaussian.mean.iter().zip(&self.deviation).map(|(mean, deviation)| mean + deviation)
     }
