@@ -86,7 +86,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 fn examine(scenario: &Scenario, effective_draws: usize, seed: u64) -> placate::Result<Outcome> {
-    let fit = |method, seed| scenario.model()?.fit(Options { method, seed, effective_draws, progress: None });
+    let fit =
+        |method, seed| scenario.model()?.fit(Options { method, seed, effective_draws, ..Options::default() });
     let (fast, auto) = (fit(Method::Laplace, seed)?, fit(Method::Auto, seed)?);
     let sample = |run: u64| fit(Method::Mcmc, seed.wrapping_add(run));
     let runs = match route(&auto) {

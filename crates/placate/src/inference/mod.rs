@@ -9,8 +9,10 @@ pub(crate) mod grouped;
 mod mcmc;
 mod verdict;
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::str::FromStr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use check::Doubt;
@@ -56,16 +58,24 @@ pub struct Options<'a> {
     pub effective_draws: usize,
     /// Called as the work goes on, from any thread.
     pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
+    /// Once this is set, the fit stops at its next step, with an error.
+    pub interrupted: Option<&'a AtomicBool>,
 }
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { method: Method::Auto, seed: 1, effective_draws: 5000, progress: None }
+        Self { method: Method::Auto, seed: 1, effective_draws: 5000, progress: None, interrupted: None }
     }
 }
 
+/// Unwinds from a step, on any thread, to [`Model::fit`], so that no loop between them needs a way out.
+struct Interrupt;
+
 impl Options<'_> {
     fn report(&self, progress: Progress) {
+        if self.interrupted.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+            resume_unwind(Box::new(Interrupt));
+        }
         self.progress.inspect(|report| report(progress));
     }
 }
@@ -87,8 +97,19 @@ impl Model {
     /// Computes the posterior, on the threads of the current `rayon` pool. Their number changes no result.
     ///
     /// # Errors
-    /// If the data or priors are so extreme that the posterior cannot be computed in floating point.
+    /// If the data or priors are so extreme that the posterior cannot be computed in floating point,
+    /// or if the fit is [interrupted](Options::interrupted).
     pub fn fit(self, options: Options<'_>) -> Result<Posterior> {
+        catch_unwind(AssertUnwindSafe(|| self.infer(options))).unwrap_or_else(|cause| {
+            if cause.is::<Interrupt>() {
+                Err(Error::failure("the fit was interrupted"))
+            } else {
+                resume_unwind(cause)
+            }
+        })
+    }
+
+    fn infer(self, options: Options<'_>) -> Result<Posterior> {
         let fast = fast::approximate(&self, &options)?;
         let doubt = Doubt::of_approximation(&fast);
         let (estimate, verdict) = match options.method {

@@ -6,6 +6,7 @@ mod draws;
 mod exact;
 mod families;
 mod grid;
+mod interrupt;
 mod invariance;
 mod prediction;
 mod responses;
