@@ -4,9 +4,10 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use placate::{Error, Reference, Result, Standardisation};
+use placate_front::printable;
 use placate_io::{Sheet, read_table};
 
-use crate::{print_sheet, printable};
+use crate::print_sheet;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -2,12 +2,11 @@
 
 use std::path::PathBuf;
 
-use placate::{LeaveOut, Method, Options, Result, Specification};
-use placate_io::{Document, GraphFiles, check_fit_folder, check_report_folder, read_table, write_fit_with};
-use placate_report::{Report, Settings};
+use placate_front::{Fit, Graphs, Method, Model, Options, Result, Specification, read_table};
+use placate_io::{check_fit_folder, check_report_folder};
 
+use crate::print;
 use crate::progress::Bar;
-use crate::{print, summary};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -63,24 +62,17 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let specification =
         Specification { formula, family, link, priors, drop_missing, ..Specification::default() };
     if arguments.dry_run {
-        return print(&summary::of_model(&specification.build(&table, &GraphFiles::default())?, seed));
+        return print(&Model::new(&specification, &table, &Graphs::default())?.summary(seed));
     }
     let sharing = arguments.leave_out.map(|name| table.column(&name).cloned()).transpose()?;
 
-    let posterior = specification.fit(
-        &table,
-        &GraphFiles::default(),
-        Options { method, seed, progress: Some(&|progress| bar.show(progress)), ..Options::default() },
-    )?;
-    let rule = sharing.as_ref().map(LeaveOut::Sharing).or(arguments.leave_out_nearest.map(LeaveOut::Nearest));
-    let scores = (arguments.scores || rule.is_some()).then(|| posterior.scores(rule)).transpose()?;
-    let settings = Settings { scores: scores.as_ref(), ..Settings::default() };
-    let report = arguments.report.then(|| Report::of_fit(&posterior, settings).map(|report| report.html()));
-    // A report that fails must not cost the fit.
-    let page = report.as_ref().and_then(|html| html.as_deref().ok()).map(Document::report);
-    out.map(|dir| write_fit_with(&dir, &posterior, scores.as_ref(), &[], page.as_slice())).transpose()?;
+    let options =
+        Options { method, seed, progress: Some(&|progress| bar.show(progress)), ..Options::default() };
+    let fit = Fit::new(&specification, &table, &Graphs::default(), options)?;
+    let is_scored = arguments.scores || sharing.is_some() || arguments.leave_out_nearest.is_some();
+    let scores = is_scored.then(|| fit.scores(sharing.as_ref(), arguments.leave_out_nearest)).transpose()?;
+    let saved = out.map_or(Ok(()), |dir| fit.save(&dir, scores.as_ref(), arguments.report));
     drop(bar);
-    crate::warn_if_unreliable(&posterior);
-    print(&summary::of_fit(&posterior, scores.as_ref()))?;
-    report.transpose().map(drop).map_err(|error| error.within("the fit is saved, but not its report"))
+    crate::warn_if_unreliable(&fit);
+    print(&fit.summary(scores.as_ref())).and(saved)
 }

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use placate::Result;
-use placate_io::{Contiguity, Rule, read_graph, read_map, write_graph};
+use placate_front::{Contiguity, Result, Rule, Structure, write_graph};
+use placate_io::read_graph;
 
 use crate::print;
 
@@ -18,8 +18,8 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// queen: any contact makes neighbours; rook: a corner is not enough
-    #[arg(long, value_name = "NAME", default_value = "queen", value_parser = ["queen", "rook"])]
-    rule: String,
+    #[arg(long, value_name = "NAME", default_value = "queen")]
+    rule: Rule,
     /// The widest gap that counts as touching, in the map's units [default: 1/10,000 of the median
     /// area's size]
     #[arg(long, value_name = "DISTANCE")]
@@ -37,19 +37,7 @@ pub fn run(Arguments { map, id, out, rule, snap, link, links: file }: Arguments)
     if let Some(graph) = file.as_deref().map(read_graph).transpose()? {
         links.extend(graph.edges().iter().map(|&(a, b)| (graph.ids()[a].clone(), graph.ids()[b].clone())));
     }
-    let contiguity = Contiguity { rule: if rule == "rook" { Rule::Rook } else { Rule::Queen }, snap, links };
-    let found = read_map(&map)?.neighbours(&id, &contiguity)?;
-    write_graph(&out, &found.graph)?;
-    let mut lines = vec![format!(
-        "areas: {}, links: {}, islands: {} ({rule} contiguity, within {:.1e} map units)",
-        found.graph.ids().len(),
-        found.graph.edges().len(),
-        found.islands.len(),
-        found.snap
-    )];
-    lines.extend(found.notes());
-    if !found.islands.is_empty() {
-        lines.push("To join an island, add `--link ID ID`, or raise `--snap` above its gap.".to_owned());
-    }
-    print(&(lines.join("\n") + "\n"))
+    let (graph, account) = Structure::read(&map)?.neighbours(&id, &Contiguity { rule, snap, links })?;
+    write_graph(&out, &graph)?;
+    print(&account)
 }

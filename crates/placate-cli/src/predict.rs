@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use placate::{Contrast, Key, Prediction, Request, Result, Scale, Summary};
-use placate_io::{Record, Sheet, read_fit, read_table};
+use placate_front::{Contrast, Predict, Result, Scale, read_table};
 
 use crate::print_sheet;
 
@@ -45,25 +44,11 @@ pub struct Arguments {
 pub fn run(
     Arguments { dir, data, scale, exceed, by, weights, average, versus, contrast, seed }: Arguments,
 ) -> Result<()> {
-    let posterior = read_fit(&dir)?;
-    crate::warn_if_unreliable(&posterior);
+    let fit = crate::load(&dir)?;
     let (data, versus) =
         (data.as_deref().map(read_table).transpose()?, versus.as_deref().map(read_table).transpose()?);
-    let (data, versus, weights) = (data.as_ref(), versus.as_ref(), weights.as_deref());
-    let keys = by.iter().map(String::as_str).chain(by.is_empty().then_some("row"));
-    let mut header: Vec<&str> = keys.chain(Summary::COLUMNS).chain(exceed.map(|_| "exceed")).collect();
-    posterior.predict(
-        &Request { data, scale, exceed, by: &by, weights, average, versus, contrast, seed },
-        |batch| {
-            let row = &|row: usize, record: &mut Record| {
-                let Prediction { key, summary, exceed } = &batch[row];
-                let record = match key {
-                    Key::Row(number) => record.integer(*number),
-                    Key::Group(labels) => labels.iter().fold(record, |record, label| record.text(label)),
-                };
-                summary.values().into_iter().chain(*exceed).fold(record, Record::number);
-            };
-            print_sheet(&Sheet { file: "", header: &std::mem::take(&mut header), rows: batch.len(), row })
-        },
+    fit.predict_in_parts(
+        &Predict { data, scale, exceed, by, weights, average, versus, contrast, seed },
+        print_sheet,
     )
 }

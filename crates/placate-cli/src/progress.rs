@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use placate::Progress;
 
 /// How long a fit runs before the bar appears.
@@ -35,14 +35,7 @@ impl Bar {
                 bar.inc(1);
                 bar.set_length(bar.length().unwrap_or(0).max(bar.position() + 1));
             }
-            Progress::Doubt(cause) => bar.suspend(|| eprintln!("note: going on to MCMC, because {cause}")),
-            Progress::Forecast(time) if time > PATIENCE => bar.suspend(|| {
-                eprintln!(
-                    "note: MCMC is likely to take about {}; --method laplace gives the fast answer",
-                    HumanDuration(time)
-                );
-            }),
-            Progress::Forecast(_) => {}
+            _ => _ = placate_front::notice(progress).map(|note| bar.suspend(|| eprintln!("note: {note}"))),
         }
     }
 }

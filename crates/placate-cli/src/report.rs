@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use placate::{Error, Result};
 use placate_experts::Beliefs;
-use placate_io::{Document, check_report_folder, read_fit, write_documents};
+use placate_io::{Document, check_report_folder, write_documents};
 use placate_report::{Report, Settings};
 
 use crate::print;
@@ -28,9 +28,8 @@ pub fn run(Arguments { dir, svg, exceed }: Arguments) -> Result<()> {
     if exceed.is_some_and(|threshold| !threshold.is_finite()) {
         return Err(Error::input("--exceed is not a finite number").help("give a risk, such as 1.2"));
     }
-    let posterior = read_fit(&dir)?;
+    let posterior = crate::load(&dir)?;
     check_report_folder(&dir)?;
-    crate::warn_if_unreliable(&posterior);
     let beliefs = Beliefs::load(&dir).ok().filter(|_| posterior.model().data().column("expert").is_ok());
     let report = match &beliefs {
         Some(beliefs) => Report::of_beliefs(beliefs, &posterior)?,

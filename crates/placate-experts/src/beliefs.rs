@@ -93,7 +93,10 @@ impl Beliefs {
     }
 
     /// The file, after its signature.
-    pub(crate) fn to_bytes(&self) -> Result<Vec<u8>> {
+    ///
+    /// # Errors
+    /// If the network cannot be written.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let words = |words: [usize; 2]| words.into_iter().flat_map(|word| (word as u64).to_le_bytes());
         let (mut bytes, text) = (Vec::new(), self.network.write(Format::XmlBif)?);
         bytes.extend(
@@ -104,6 +107,21 @@ impl Beliefs {
             states.iter().for_each(|draws| bytes.extend(draws.iter().flat_map(|draw| draw.to_le_bytes())));
         }
         Ok(bytes)
+    }
+
+    /// The beliefs that [`Beliefs::to_bytes`] gave.
+    ///
+    /// # Errors
+    /// If the bytes are anything else.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let mut reader = Reader(bytes);
+        let beliefs = reader
+            .count()
+            .filter(|&version| version <= VERSION)
+            .and_then(|_| reader.beliefs("network".as_ref()));
+        beliefs.ok_or_else(|| {
+            Error::input("the pooled opinions are damaged, or from a newer release").help("pool them again")
+        })
     }
 
     /// Reads what [`Pool::save`](crate::Pool::save) left in `dir`.

@@ -59,6 +59,14 @@ impl Pool {
     /// # Errors
     /// As for that, for these files too.
     pub fn save_with(&self, dir: &Path, documents: &[Document]) -> Result<()> {
+        let beliefs = Document { file: FILE, signature: SIGNATURE, body: &self.beliefs.to_bytes()? };
+        self.with_sheets(|sheets| {
+            write_fit_with(dir, &self.posterior, None, &sheets, &[documents, &[beliefs]].concat())
+        })
+    }
+
+    /// Shows `visit` the tables of the consensus and of the experts' biases.
+    pub fn with_sheets<T>(&self, visit: impl FnOnce([Sheet; 2]) -> T) -> T {
         let network = self.beliefs.network();
         let consensus = |row: usize, record: &mut Record| {
             let own = &self.consensus[row];
@@ -78,11 +86,9 @@ impl Pool {
                 .integer(own.answers)
                 .number(own.outlying);
         };
-        let sheets = [
+        visit([
             Sheet { file: CONSENSUS.0, header: CONSENSUS.1, rows: self.consensus.len(), row: &consensus },
             Sheet { file: EXPERTS.0, header: EXPERTS.1, rows: self.experts.len(), row: &expert },
-        ];
-        let beliefs = Document { file: FILE, signature: SIGNATURE, body: &self.beliefs.to_bytes()? };
-        write_fit_with(dir, &self.posterior, None, &sheets, &[documents, &[beliefs]].concat())
+        ])
     }
 }

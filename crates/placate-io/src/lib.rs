@@ -32,12 +32,13 @@ mod source;
 mod table;
 
 pub use graph::{GraphFiles, read_graph, write_graph};
-pub use map::{Contiguity, Island, Map, Neighbours, Rule, read_map};
+pub use map::{Contiguity, Island, Map, Neighbours, Rule, is_map, read_map};
 pub use output::{
-    Document, Record, Sheet, check_fit_folder, check_folder, check_replaceable, check_report_folder,
-    check_signed, write_documents, write_fit, write_fit_with, write_folder,
+    Document, Frame, Record, Sheet, Values, check_fit_folder, check_folder, check_replaceable,
+    check_report_folder, check_signed, with_fit_sheets, write_documents, write_fit, write_fit_with,
+    write_folder,
 };
 pub use precision::read_precision;
 pub use saved::read_fit;
-pub use source::Source;
+pub use source::{Source, tidy};
 pub use table::read_table;

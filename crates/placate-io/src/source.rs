@@ -100,6 +100,11 @@ pub(crate) fn normalise(text: Cow<'_, str>) -> Cow<'_, str> {
     text.nfc().map(|c| if c == NO_BREAK_SPACE { ' ' } else { c }).collect()
 }
 
+/// A cell as it would be read from a file, so that ids from any source join alike.
+pub fn tidy(cell: &str) -> Cow<'_, str> {
+    normalise(cell.trim().into())
+}
+
 /// A path such as `book.xlsx#Cases`, as the file and the sheet or layer within it.
 pub(crate) fn split_part(path: &Path) -> (&Path, Option<&str>) {
     let parts = path.to_str().and_then(|text| {

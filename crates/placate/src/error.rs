@@ -84,7 +84,10 @@ pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Stri
 }
 
 /// The value that `name` stands for among the `choices` of some `what`.
-pub(crate) fn choose<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T> {
+///
+/// # Errors
+/// If it is not among them.
+pub fn choose<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T> {
     let unknown = || {
         Error::input(format!("there is no {what} `{name}`"))
             .help(closest(name, choices.iter().map(|choice| choice.0)))

@@ -36,7 +36,7 @@ mod term;
 #[cfg(test)]
 mod testing;
 
-pub use error::{Error, Result, closest};
+pub use error::{Error, Result, choose, closest};
 pub use expected::{Expected, Reference, Standardisation};
 pub use family::families;
 pub use inference::{Diagnostics, Method, Options, Progress, Route, Verdict};

@@ -30,7 +30,7 @@ pub struct Setting {
 }
 
 /// One distribution over a node's states, which an expert can be asked for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Cell {
     /// The node's position.
     pub node: usize,

@@ -51,7 +51,7 @@ impl Default for Settings<'_> {
 }
 
 /// The pooled probability of one state in one cell.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Consensus {
     /// The cell.
     pub cell: Cell,
@@ -72,7 +72,7 @@ pub struct Consensus {
 }
 
 /// One member of the panel.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Expert {
     /// Their name.
     pub name: String,

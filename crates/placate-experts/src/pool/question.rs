@@ -9,7 +9,7 @@ use placate::Model;
 pub(super) const NEGLIGIBLE: f64 = 0.1;
 
 /// A yes-or-no question about the panel, answered.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Question {
     /// The probability of yes, if yes and no were equally likely before the answers were seen.
     pub probability: f64,

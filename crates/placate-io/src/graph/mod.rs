@@ -14,7 +14,7 @@ use placate::data::{Areas, Graph, Graphs, Precision};
 use placate::{Error, Result};
 
 pub use self::write::write_graph;
-use crate::map::{self, Contiguity, Map, read_map};
+use crate::map::{self, Map, read_map};
 use crate::source::{Source, extension};
 
 /// Reads a graph from a GAL file (`.gal`), an INLA file (`.graph`, `.adj`) or an edge list (`.csv`,
@@ -36,7 +36,7 @@ pub fn read_graph(path: &Path) -> Result<Graph> {
 }
 
 /// Graphs, maps and precision matrices named by their paths, relative to the working directory. Each
-/// graph is read once. A map's neighbours follow the default [`Contiguity`].
+/// graph is read once. A map's neighbours follow the default [`Contiguity`](crate::Contiguity).
 #[derive(Debug, Default)]
 pub struct GraphFiles {
     maps: Cache<String, Map>,
@@ -70,13 +70,8 @@ impl Graphs for GraphFiles {
             return cached(&self.graphs, (name.to_owned(), String::new()), || read_graph(path));
         }
         let map = cached(&self.maps, name.to_owned(), || read_map(path))?;
-        let id = areas.property.map_or_else(|| map.property_matching(areas.ids), Ok)?;
-        cached(&self.graphs, (name.to_owned(), id.to_owned()), || {
-            let found = map.neighbours(id, &Contiguity::default())?;
-            let joined = format!("its areas are the map's `{id}`, and are neighbours if they touch");
-            let notes = std::iter::once(joined).chain(found.notes()).collect();
-            Ok(found.graph.with_notes(notes))
-        })
+        let id = map.property_for(areas)?;
+        cached(&self.graphs, (name.to_owned(), id.to_owned()), || map.graph(id))
     }
 
     fn precision(&self, name: &str) -> Result<Arc<Precision>> {

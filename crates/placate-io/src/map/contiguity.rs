@@ -24,6 +24,14 @@ pub enum Rule {
     Rook,
 }
 
+impl std::str::FromStr for Rule {
+    type Err = placate::Error;
+
+    fn from_str(name: &str) -> placate::Result<Self> {
+        placate::choose("rule", name, &[("queen", Self::Queen), ("rook", Self::Rook)])
+    }
+}
+
 type Tree<T> = RTree<GeomWithData<Rectangle<Point>, T>>;
 
 /// The areas' boundaries, indexed by place.

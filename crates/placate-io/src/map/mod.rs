@@ -7,11 +7,13 @@ mod geopackage;
 mod ids;
 mod neighbours;
 mod shp;
+mod wkb;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use placate::data::{Areas, Graph, Table};
 use placate::{Error, Result};
 
 pub use self::contiguity::Rule;
@@ -38,7 +40,7 @@ struct Feature {
 type Reader = fn(&Path) -> Result<Vec<Feature>>;
 
 /// Whether a file's extension is a map's.
-pub(crate) fn is_map(path: &Path) -> bool {
+pub fn is_map(path: &Path) -> bool {
     reader(path).is_some()
 }
 
@@ -62,7 +64,54 @@ pub fn read_map(path: &Path) -> Result<Map> {
     })?;
     let file = split_part(path).0;
     file.metadata().map_err(|cause| unreadable(file, &cause))?;
-    let features = read(path)?;
+    assemble(path, read(path)?)
+}
+
+impl Map {
+    /// A map of geometries in ISO well-known binary, with a row of `properties` for each. An empty one has no outline.
+    ///
+    /// # Errors
+    /// If one is anything but polygons, or the rows do not match.
+    pub fn from_wkb(name: &str, shapes: &[Vec<u8>], properties: &Table) -> Result<Self> {
+        let path = Path::new(name);
+        if properties.rows() != shapes.len() {
+            return Err(error(path, format_args!("{} shapes have {} ids", shapes.len(), properties.rows()))
+                .help("give the map a column that names each area"));
+        }
+        let feature = |(row, bytes): (usize, &Vec<u8>)| {
+            let rings = if bytes.is_empty() { Some(Vec::new()) } else { wkb::rings(bytes) };
+            let cells = properties
+                .columns()
+                .iter()
+                .map(|column| (column.name().to_owned(), column.cell(row).into_owned()));
+            rings.map(|rings| Feature { properties: cells.collect(), rings }).ok_or_else(|| {
+                error(path, format_args!("feature {} is not a polygon", row + 1)).help(NEEDS_POLYGONS)
+            })
+        };
+        assemble(path, shapes.iter().enumerate().map(feature).collect::<Result<_>>()?)
+    }
+
+    /// The property that holds the ids of a term's areas.
+    ///
+    /// # Errors
+    /// If the term names none, and [`Map::property_matching`] finds none.
+    pub fn property_for<'a>(&'a self, areas: Areas<'a>) -> Result<&'a str> {
+        areas.property.map_or_else(|| self.property_matching(areas.ids), Ok)
+    }
+
+    /// The graph by the default [`Contiguity`], with notes on how it was made.
+    ///
+    /// # Errors
+    /// As for [`Map::neighbours`].
+    pub fn graph(&self, id: &str) -> Result<Graph> {
+        let found = self.neighbours(id, &Contiguity::default())?;
+        let joined = format!("its areas are the map's `{id}`, and are neighbours if they touch");
+        let notes = std::iter::once(joined).chain(found.notes()).collect();
+        Ok(found.graph.with_notes(notes))
+    }
+}
+
+fn assemble(path: &Path, features: Vec<Feature>) -> Result<Map> {
     let (count, mut shapes, mut properties) = (features.len(), Vec::new(), BTreeMap::new());
     for (index, Feature { properties: values, mut rings }) in features.into_iter().enumerate() {
         // Beyond this bound, which no projection nears, squared distances could overflow.

@@ -1,6 +1,7 @@
 //! Writes results as a folder of CSV files.
 
 mod folder;
+mod frame;
 mod record;
 mod sheet;
 mod tables;
@@ -9,6 +10,7 @@ pub use folder::{
     Document, check_folder, check_replaceable, check_report_folder, check_signed, write_documents,
     write_folder,
 };
+pub use frame::{Frame, Values};
 pub use record::Record;
 pub use sheet::Sheet;
-pub use tables::{check_fit_folder, write_fit, write_fit_with};
+pub use tables::{check_fit_folder, with_fit_sheets, write_fit, write_fit_with};

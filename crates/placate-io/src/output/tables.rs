@@ -4,8 +4,8 @@ use std::path::Path;
 
 use placate::{HeldOut, Posterior, Result, Scores};
 
+use super::Sheet;
 use super::folder::{Document, check_folder, check_replaceable, check_signed, remove_report, write_all};
-use super::{Record, Sheet};
 use crate::saved;
 
 /// Each table's file and header.
@@ -47,9 +47,22 @@ pub fn write_fit_with(
     sheets: &[Sheet],
     documents: &[Document],
 ) -> Result<()> {
-    fn finish<const N: usize>(record: &mut Record, numbers: [f64; N]) {
-        numbers.into_iter().fold(record, Record::number);
-    }
+    // An earlier fit's scores must not stay beside this fit's tables, so they are emptied.
+    let count = if scores.is_some() || dir.join(TABLES[3].0).exists() { 4 } else { 3 };
+    let bytes = posterior.to_bytes();
+    let (signature, body) = bytes.split_at(Posterior::SIGNATURE.len());
+    let all = [documents, &[Document { file: saved::FILE, signature, body }]].concat();
+    with_fit_sheets(posterior, scores, |own| write_all(dir, &[&own[..count], sheets].concat(), &all))?;
+    let has_report = documents.iter().any(|document| document.file == Document::report("").file);
+    if has_report { Ok(()) } else { remove_report(dir) }
+}
+
+/// Shows `visit` a fit's tables: its parameters, effects, predictor and scores.
+pub fn with_fit_sheets<T>(
+    posterior: &Posterior,
+    scores: Option<&Scores>,
+    visit: impl FnOnce([Sheet; 4]) -> T,
+) -> T {
     let (parameters, predictor) = (posterior.parameters().collect::<Vec<_>>(), posterior.predictor());
     let levels = posterior
         .effects()
@@ -58,36 +71,22 @@ pub fn write_fit_with(
     let alone = scores.map_or(&[][..], |scores| &scores.leave_one_out);
     let grouped = scores.and_then(|scores| scores.leave_group_out.as_deref());
     let sheet = |table: usize, rows, row| Sheet { file: TABLES[table].0, header: TABLES[table].1, rows, row };
-    // An earlier fit's scores must not stay beside this fit's tables, so they are emptied.
-    let count = if scores.is_some() || dir.join(TABLES[3].0).exists() { 4 } else { 3 };
-    let bytes = posterior.to_bytes();
-    let (signature, body) = bytes.split_at(Posterior::SIGNATURE.len());
-    write_all(
-        dir,
-        &[
-            &[
-                sheet(0, parameters.len(), &|row, record| {
-                    finish(record.text(parameters[row].0), parameters[row].1.values())
-                }),
-                sheet(1, effects.len(), &|row, record| {
-                    let (term, (level, summary)) = effects[row];
-                    finish(record.text(term).text(level), summary.values());
-                }),
-                sheet(2, predictor.len(), &|row, record| {
-                    finish(record.integer(predictor[row].0), predictor[row].1.values())
-                }),
-                sheet(3, alone.len(), &|row, record| {
-                    let HeldOut { row: number, ln_density, pit } = alone[row];
-                    let (lgo, lgo_pit) =
-                        grouped.map_or((f64::NAN, f64::NAN), |rows| (rows[row].ln_density, rows[row].pit));
-                    finish(record.integer(number), [ln_density, pit, lgo, lgo_pit]);
-                }),
-            ][..count],
-            sheets,
-        ]
-        .concat(),
-        &[documents, &[Document { file: saved::FILE, signature, body }]].concat(),
-    )?;
-    let has_report = documents.iter().any(|document| document.file == Document::report("").file);
-    if has_report { Ok(()) } else { remove_report(dir) }
+    visit([
+        sheet(0, parameters.len(), &|row, record| {
+            record.text(parameters[row].0).numbers(parameters[row].1.values());
+        }),
+        sheet(1, effects.len(), &|row, record| {
+            let (term, (level, summary)) = effects[row];
+            record.text(term).text(level).numbers(summary.values());
+        }),
+        sheet(2, predictor.len(), &|row, record| {
+            record.integer(predictor[row].0).numbers(predictor[row].1.values());
+        }),
+        sheet(3, alone.len(), &|row, record| {
+            let HeldOut { row: number, ln_density, pit } = alone[row];
+            let (lgo, lgo_pit) =
+                grouped.map_or((f64::NAN, f64::NAN), |rows| (rows[row].ln_density, rows[row].pit));
+            record.integer(number).numbers([ln_density, pit, lgo, lgo_pit]);
+        }),
+    ])
 }

@@ -12,6 +12,8 @@ use super::Text;
 enum Cells {
     Numbers(Vec<f64>),
     Text(Text),
+    /// Distinct labels in their owner's order, and each row's position among them.
+    Categories(Vec<String>, Vec<Option<u32>>),
 }
 
 /// A named column of a [`Table`](super::Table).
@@ -25,7 +27,7 @@ pub struct Column {
 /// A column read as categories.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Levels {
-    /// The distinct values, sorted: as numbers if they all are, else as text.
+    /// The distinct values: categories in their own order, and the rest sorted, as numbers if they all are.
     pub labels: Vec<String>,
     /// Each row's position in `labels`, or `None` where the cell is missing.
     pub codes: Vec<Option<u32>>,
@@ -42,15 +44,35 @@ impl Column {
         Self { name: name.into(), cells: Arc::new(Cells::Text(cells)) }
     }
 
+    /// A factor: each row's position among `labels`, whose order is kept. A row is missing if it has no
+    /// such position or its label is empty. Equal labels are one category.
+    pub fn from_categories(
+        name: impl Into<String>,
+        labels: &[impl AsRef<str>],
+        rows: impl IntoIterator<Item = Option<u32>>,
+    ) -> Self {
+        let (distinct, codes) = encode(labels.iter().map(|label| present(label.as_ref())));
+        let rows = rows.into_iter().map(|row| *codes.get(row? as usize)?).collect();
+        let labels = distinct.into_iter().map(str::to_owned).collect();
+        Self { name: name.into(), cells: Arc::new(Cells::Categories(labels, rows)) }
+    }
+
+    /// Whether the column is a factor even if its labels are numbers.
+    pub fn is_categorical(&self) -> bool {
+        matches!(*self.cells, Cells::Categories(..))
+    }
+
     /// The column's name.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    pub(super) fn len(&self) -> usize {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
         match &*self.cells {
             Cells::Numbers(values) => values.len(),
             Cells::Text(text) => text.len(),
+            Cells::Categories(_, codes) => codes.len(),
         }
     }
 
@@ -60,6 +82,7 @@ impl Column {
             Cells::Numbers(values) if values[row].is_nan() => Cow::Borrowed(""),
             Cells::Numbers(values) => Cow::Owned(values[row].to_string()),
             Cells::Text(text) => Cow::Borrowed(text.get(row)),
+            Cells::Categories(labels, codes) => Cow::Borrowed(label(labels, codes[row])),
         }
     }
 
@@ -68,18 +91,21 @@ impl Column {
         match &*self.cells {
             Cells::Numbers(values) => values[row].is_nan(),
             Cells::Text(text) => text.get(row).is_empty(),
+            Cells::Categories(labels, codes) => label(labels, codes[row]).is_empty(),
         }
     }
 
     /// A cell as a finite number: NaN if it is missing, and `None` if it is anything else.
     #[inline]
     pub fn number(&self, row: usize) -> Option<f64> {
+        let parse = |cell: &str| match cell {
+            "" => Some(f64::NAN),
+            cell => cell.parse().ok().filter(|value: &f64| value.is_finite()),
+        };
         match &*self.cells {
             Cells::Numbers(values) => Some(values[row]).filter(|value| !value.is_infinite()),
-            Cells::Text(text) => match text.get(row) {
-                "" => Some(f64::NAN),
-                cell => cell.parse().ok().filter(|value: &f64| value.is_finite()),
-            },
+            Cells::Text(text) => parse(text.get(row)),
+            Cells::Categories(labels, codes) => parse(label(labels, codes[row])),
         }
     }
 
@@ -92,9 +118,10 @@ impl Column {
                 (keys.into_iter().map(|bits| f64::from_bits(bits).to_string()).collect(), codes)
             }
             Cells::Text(text) => {
-                let (keys, codes) = encode(text.iter().map(|cell| (!cell.is_empty()).then_some(cell)));
+                let (keys, codes) = encode(text.iter().map(present));
                 (keys.into_iter().map(str::to_owned).collect(), codes)
             }
+            Cells::Categories(labels, codes) => return in_use(labels, codes),
         };
         let mut sorted: Vec<(Option<f64>, String, u32)> =
             labels.into_iter().zip(0..).map(|(label, code)| (label.parse().ok(), label, code)).collect();
@@ -113,9 +140,48 @@ impl Column {
         let cells = match &*self.cells {
             Cells::Numbers(values) => Cells::Numbers(rows.iter().map(|&row| values[row]).collect()),
             Cells::Text(text) => Cells::Text(rows.iter().map(|&row| text.get(row)).collect()),
+            Cells::Categories(labels, codes) => {
+                Cells::Categories(labels.clone(), rows.iter().map(|&row| codes[row]).collect())
+            }
         };
         Self { name: self.name.clone(), cells: Arc::new(cells) }
     }
+
+    /// These cells and then `more`. Categories that are new come after the known ones.
+    pub(super) fn followed_by<'a>(&'a self, more: impl Iterator<Item = Cow<'a, str>>) -> Self {
+        let Cells::Categories(labels, codes) = &*self.cells else {
+            return Self::from_text(
+                &self.name,
+                (0..self.rows()).map(|row| self.cell(row)).chain(more).collect(),
+            );
+        };
+        let all: Vec<_> = labels.iter().map(Cow::from).chain(more).collect();
+        let rows = codes.iter().copied().chain((labels.len() as u32..all.len() as u32).map(Some));
+        Self::from_categories(&self.name, &all, rows)
+    }
+}
+
+fn present(cell: &str) -> Option<&str> {
+    (!cell.is_empty()).then_some(cell)
+}
+
+fn label(labels: &[String], code: Option<u32>) -> &str {
+    code.and_then(|code| labels.get(code as usize)).map_or("", String::as_str)
+}
+
+/// The categories that some row has.
+fn in_use(labels: &[String], codes: &[Option<u32>]) -> Levels {
+    let (mut is_used, mut used) = (vec![false; labels.len()], Vec::new());
+    for &code in codes.iter().flatten() {
+        is_used.get_mut(code as usize).into_iter().for_each(|flag| *flag = true);
+    }
+    let mut keep = |label: &String| {
+        used.push(label.clone());
+        used.len() as u32 - 1
+    };
+    let rank: Vec<_> =
+        labels.iter().zip(is_used).map(|(label, is_used)| is_used.then(|| keep(label))).collect();
+    Levels { labels: used, codes: codes.iter().map(|&code| *rank.get(code? as usize)?).collect() }
 }
 
 /// The distinct keys in order of appearance, and each row's position among them.

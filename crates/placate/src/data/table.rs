@@ -17,12 +17,12 @@ impl Table {
     /// # Errors
     /// If their lengths differ.
     pub fn new(columns: Vec<Column>) -> Result<Self> {
-        let rows = columns.first().map_or(0, Column::len);
-        match columns.iter().find(|column| column.len() != rows) {
+        let rows = columns.first().map_or(0, Column::rows);
+        match columns.iter().find(|column| column.rows() != rows) {
             Some(odd) => Err(Error::input(format!(
                 "column `{}` has {} rows, but `{}` has {rows}",
                 odd.name(),
-                odd.len(),
+                odd.rows(),
                 columns[0].name()
             ))),
             None => Ok(Self { columns, row_numbers: (1..=rows).collect() }),
@@ -100,10 +100,7 @@ impl Table {
         let stack = |column: &Column| {
             let below = other.column(column.name()).ok();
             let more = (0..other.rows()).map(|row| below.map_or("".into(), |below| below.cell(row)));
-            Column::from_text(
-                column.name(),
-                (0..self.rows()).map(|row| column.cell(row)).chain(more).collect(),
-            )
+            column.followed_by(more)
         };
         Self {
             columns: self.columns.iter().map(stack).collect(),

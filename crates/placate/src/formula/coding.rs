@@ -34,7 +34,9 @@ impl Coding {
         let coding = match &variable.reading {
             Reading::Plain if variable.expr.as_column().is_none() => Ok(Self::AS_IS),
             Reading::Plain => match formula.column(&variable.expr, table)? {
-                column if rows().all(|row| column.number(row).is_some()) => Ok(Self::AS_IS),
+                column if !column.is_categorical() && rows().all(|row| column.number(row).is_some()) => {
+                    Ok(Self::AS_IS)
+                }
                 column => Self::factor(column, table, fitted, variable),
             },
             Reading::Factor { .. } => {
@@ -80,7 +82,7 @@ impl Coding {
             }
         }
         levels.retain(|level| level.count > 0);
-        if matches!(variable.reading, Reading::Plain) {
+        if matches!(variable.reading, Reading::Plain) && !column.is_categorical() {
             typing::check(name, &levels)?;
         }
         let mut labels: Vec<String> = levels.into_iter().map(|level| level.label).collect();

@@ -79,6 +79,13 @@ impl Formula {
         Ok(Self { text: text.to_owned(), response, intercept, fixed, offsets, latent })
     }
 
+    /// The name of each column that either side uses.
+    pub fn columns(&self) -> Vec<String> {
+        let additions = self.response.additions.iter().flat_map(|call| &call.arguments);
+        let left = self.response.values.iter().chain(additions).flat_map(Expr::columns);
+        left.chain(self.predictor_columns()).map(|column| column.0).collect()
+    }
+
     /// Each column that the right-hand side uses, once, with the place where it first appears.
     pub fn predictor_columns(&self) -> Vec<(String, Span)> {
         let mut columns: Vec<_> = self.predictors().flat_map(Expr::columns).collect();

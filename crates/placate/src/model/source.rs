@@ -10,7 +10,7 @@ use super::Model;
 use super::response::Response;
 use crate::data::{Areas, Column, Graph, Graphs, Precision, Table};
 use crate::family::Companion;
-use crate::formula::{Expr, Form, Formula};
+use crate::formula::{Form, Formula};
 use crate::{Error, Result, closest, family};
 
 /// Only the columns that the formula uses: a saved fit must not carry the rest of someone's data.
@@ -56,9 +56,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn finish(self, formula: &Formula, table: &Table) -> Source {
-        let additions = formula.response.additions.iter().flat_map(|call| &call.arguments);
-        let used = [names(formula.response.values.iter().chain(additions)), predictors(formula)].concat();
-        Source { table: table.keeping(&used), named: self.named.into_inner() }
+        Source { table: table.keeping(&formula.columns()), named: self.named.into_inner() }
     }
 }
 
@@ -85,10 +83,6 @@ impl Graphs for Recorder<'_> {
     }
 }
 
-fn names<'a>(expressions: impl IntoIterator<Item = &'a Expr>) -> Vec<String> {
-    expressions.into_iter().flat_map(Expr::columns).map(|column| column.0).collect()
-}
-
 fn predictors(formula: &Formula) -> Vec<String> {
     formula.predictor_columns().into_iter().map(|column| column.0).collect()
 }
@@ -102,6 +96,21 @@ impl Model {
     /// The graphs and matrices that the formula names, with which the model can be built again.
     pub fn graphs(&self) -> &dyn Graphs {
         &self.source.named
+    }
+
+    /// What the model was built from, for another process. It is not meant to be kept: see [`Posterior::to_bytes`](crate::Posterior::to_bytes).
+    pub fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_allocvec(&(&self.specification, &self.source)).expect("a vector takes any bytes")
+    }
+
+    /// Builds again the model that [`Model::to_bytes`] sent.
+    ///
+    /// # Errors
+    /// If the bytes are anything else.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let (specification, source): (crate::Specification, Source) = postcard::from_bytes(bytes)
+            .map_err(|_| Error::input("the model is cut short or damaged").help("build it again"))?;
+        specification.build(&source.table, &source.named)
     }
 
     /// Whether `table` has the very predictors that the model was built from.

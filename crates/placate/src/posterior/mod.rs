@@ -26,6 +26,7 @@ use crate::{Model, Verdict};
 pub(crate) const SAMPLES: usize = 8192;
 
 /// The posterior of a [`Model`].
+#[derive(Clone)]
 pub struct Posterior {
     model: Arc<Model>,
     /// The weight and z of each point at which the fast method was computed, the mode first.
@@ -77,7 +78,7 @@ impl Posterior {
     }
 
     /// The model that was fitted.
-    pub fn model(&self) -> &Model {
+    pub fn model(&self) -> &Arc<Model> {
         &self.model
     }
 

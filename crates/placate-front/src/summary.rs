@@ -1,9 +1,9 @@
 //! A fit as text.
 
-use placate::{Criterion, HeldOut, Implication, Model, Posterior, Scores, Size};
+use placate::{Criterion, HeldOut, Implication, Model, Posterior, PriorDescription, Scores, Size};
 use placate_priors::rounded;
 
-/// The most fixed effects that are printed; `--out` holds them all.
+/// The most fixed effects that are printed; the tables hold them all.
 pub const MOST_ROWS: usize = 60;
 const WIDTH: usize = 100;
 
@@ -29,7 +29,7 @@ pub fn of_fit(posterior: &Posterior, scores: Option<&Scores>) -> String {
     let mut text = heading(model) + &aligned(&table, true);
     if fixed.len() > MOST_ROWS {
         text += &format!(
-            "  ({} more fixed effects are not shown; --out writes them all)\n",
+            "  ({} more fixed effects are not shown; the table of parameters has them all)\n",
             fixed.len() - MOST_ROWS
         );
     }
@@ -84,14 +84,14 @@ fn priors(model: &Model) -> String {
         .enumerate()
         .filter(|(row, prior)| is_shown(*row) || prior.stated)
         .map(|(_, prior)| prior);
-    let row = |prior: &placate::PriorDescription| {
-        vec![
-            format!("  {}", prior.parameter),
-            if prior.stated { "stated" } else { "default" }.to_owned(),
-            prior.words.clone(),
-        ]
+    let row = |prior: &PriorDescription| {
+        vec![format!("  {}", prior.parameter), source(prior).to_owned(), prior.words.clone()]
     };
     format!("\nPriors\n{}", aligned(&shown.map(row).collect::<Vec<_>>(), false))
+}
+
+pub fn source(prior: &PriorDescription) -> &'static str {
+    if prior.stated { "stated" } else { "default" }
 }
 
 fn fit_scores(posterior: &Posterior, scores: Option<&Scores>) -> String {

@@ -45,7 +45,9 @@ fn consensus(pool: &Pool) -> String {
     rows.extend(shown.by_ref().take(MOST_ROWS).map(row));
     match (aligned(&rows, true), shown.count()) {
         (table, 0) => format!("\n{table}"),
-        (table, more) => format!("\n{table}  ({more} more are not shown; --out writes them all)\n"),
+        (table, more) => {
+            format!("\n{table}  ({more} more are not shown; the table of the consensus has them all)\n")
+        }
     }
 }
 

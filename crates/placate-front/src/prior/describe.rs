@@ -2,7 +2,7 @@
 
 use placate_priors::{Kind, Overfitting, Prior, Scaling, rounded};
 
-use super::USUAL;
+const USUAL: [f64; 7] = super::Prior::USUAL;
 
 pub fn summary(prior: &Prior, kind: &Kind, scaling: Option<&Scaling>) -> String {
     let mut lines = vec![prior.words()];
@@ -45,6 +45,6 @@ fn overfitting(check: &Overfitting) -> [String; 6] {
 fn factors(scaling: &Scaling) -> String {
     const LISTED: usize = 10;
     let listed: Vec<String> = scaling.factors.iter().take(LISTED).map(|&factor| rounded(factor, 7)).collect();
-    let more = if scaling.factors.len() > LISTED { ", ... (`--export` lists all)" } else { "" };
+    let more = if scaling.factors.len() > LISTED { ", ... (exported code lists all)" } else { "" };
     format!("\nScaling factor of each connected part of the map: {}{more}", listed.join(", "))
 }

@@ -1,16 +1,11 @@
 //! `placate prior`: one prior, without a model.
 
-mod describe;
-mod parameter;
-
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use placate::{Error, Result, statement_error};
-use placate_priors::{Kind, Prior, Statement, Target};
-use placate_report::{figure, prior_charts};
-use rand::{SeedableRng, rngs::ChaCha8Rng};
-use rand_distr::{Distribution, StandardNormal};
+use placate_front::{About, Error, Prior, Result, read_table};
+use placate_io::read_graph;
 
 use crate::print;
 
@@ -32,24 +27,47 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// Print code that gives the same prior in another program
-    #[arg(long, value_name = "PROGRAM")]
-    export: Option<Program>,
+    #[arg(long, value_name = "PROGRAM", value_parser = ["stan", "pymc", "inla"])]
+    export: Option<String>,
     /// Draw the prior, and its overfitting check, in an SVG file
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
     #[command(flatten)]
-    context: parameter::Context,
+    context: Context,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Program {
-    Stan,
-    Pymc,
-    Inla,
+/// What some parameters' priors depend on.
+#[derive(clap::Args)]
+#[command(next_help_heading = "About the parameter")]
+#[group(multiple = false)]
+struct Context {
+    /// Show a statement about an sd, variance or precision as a prior on this scale
+    #[arg(long, value_name = "SCALE", value_parser = ["sd", "precision"])]
+    scale: Option<String>,
+    /// The neighbours of a BYM2 effect, for `phi`
+    #[arg(long, value_name = "FILE")]
+    graph: Option<PathBuf>,
+    /// The number of coordinates, for `range` [default: 2]
+    #[arg(long, value_name = "N")]
+    dim: Option<usize>,
+    /// The family, for `shape` [default: weibull]
+    #[arg(long, value_name = "NAME", value_parser = ["weibull", "gamma"])]
+    family: Option<String>,
+    /// The number of variables that share the correlation `rho`
+    #[arg(long, value_name = "N")]
+    exchangeable: Option<usize>,
+    /// The numbers of B-splines and of evenly spaced points, for `edf` [default: 20,100]
+    #[arg(long, value_name = "K,N", value_parser = spline)]
+    spline: Option<(usize, usize)>,
+    /// Your own distance, for a parameter of any name: a CSV file with the columns `value` and `kld`
+    #[arg(long, value_name = "FILE")]
+    kld: Option<PathBuf>,
 }
 
-/// The probabilities shown when none are asked for.
-const USUAL: [f64; 7] = [0.01, 0.025, 0.25, 0.5, 0.75, 0.975, 0.99];
+fn spline(text: &str) -> std::result::Result<(usize, usize), &'static str> {
+    let sizes = text.split_once(',').and_then(|(k, n)| k.trim().parse().ok().zip(n.trim().parse().ok()));
+    sizes.ok_or("give the numbers of B-splines and of points, as in 20,100")
+}
 
 fn value(text: &str) -> std::result::Result<f64, &'static str> {
     text.trim().parse().ok().filter(|x: &f64| !x.is_nan()).ok_or("write numbers as 0.5 or 5e-5")
@@ -60,32 +78,28 @@ fn probability(text: &str) -> std::result::Result<f64, &'static str> {
 }
 
 pub fn run(
-    Arguments { statement: text, at, quantiles, draws, seed, export, plot, context }: Arguments,
+    Arguments { statement, at, quantiles, draws, seed, export, plot, context }: Arguments,
 ) -> Result<()> {
-    let refusal = |error| statement_error(error, &text);
-    let statement = Statement::parse(&text).map_err(refusal)?;
-    let (kind, scaling) = context.kind(&statement)?;
-    let prior = Prior::new(&statement, &kind).map_err(refusal)?;
+    let Context { scale, graph, dim, family, exchangeable, spline, kld } = context;
+    let (graph, kld) = (
+        graph.as_deref().map(read_graph).transpose()?.map(Arc::new),
+        kld.as_deref().map(read_table).transpose()?,
+    );
+    let prior = Prior::new(&statement, &About { scale, graph, dim, family, exchangeable, spline, kld })?;
     if let Some(file) = plot {
-        draw(&file, &prior, &kind)?;
+        draw(&file, &prior)?;
     }
     print(&if !at.is_empty() {
         csv("x,logpdf,cdf", at.iter().map(|&x| [x, prior.ln_pdf(x), prior.cdf(x)]))
     } else if let Some(asked) = quantiles {
-        let probabilities = if asked.is_empty() { &USUAL[..] } else { &asked };
+        let probabilities = if asked.is_empty() { &Prior::USUAL[..] } else { &asked };
         csv("p,quantile", probabilities.iter().map(|&p| [p, prior.quantile(p)]))
     } else if let Some(count) = draws {
-        let normals = StandardNormal.sample_iter(ChaCha8Rng::seed_from_u64(seed));
-        csv(kind.noun(), normals.take(count as usize).map(|z| [prior.from_normal(z).0]))
+        csv(prior.noun(), prior.draws(count as usize, seed).into_iter().map(|draw| [draw]))
     } else if let Some(program) = export {
-        let target = match program {
-            Program::Stan => Target::Stan,
-            Program::Pymc => Target::Pymc,
-            Program::Inla => Target::Inla,
-        };
-        target.export(&statement, &kind, scaling.as_ref()).map_err(refusal)?
+        prior.export(&program)?
     } else {
-        describe::summary(&prior, &kind, scaling.as_ref())
+        prior.summary()
     })
 }
 
@@ -97,15 +111,12 @@ fn csv<const N: usize>(header: &str, rows: impl Iterator<Item = [f64; N]>) -> St
     })
 }
 
-fn draw(file: &Path, prior: &Prior, kind: &Kind) -> Result<()> {
+fn draw(file: &Path, prior: &Prior) -> Result<()> {
     if !file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
         return Err(Error::input(format!("the plot is SVG, but is to be called `{}`", file.display()))
             .help("give a name that ends in `.svg`"));
     }
-    let check = prior
-        .overfitting(kind, 1.0)
-        .ok_or_else(|| Error::input("a fixed value has no density to plot").help("leave out `--plot`"))?;
-    std::fs::write(file, figure(&prior_charts(prior, kind, &check)).into_string()).map_err(|cause| {
+    std::fs::write(file, prior.svg()?).map_err(|cause| {
         Error::input(format!("cannot write `{}`: {cause}", file.display()))
             .help("check that its folder exists")
     })

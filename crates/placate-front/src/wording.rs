@@ -1,0 +1,48 @@
+//! Warnings and notes that every front end gives alike.
+
+use std::time::Duration;
+
+use indicatif::HumanDuration;
+use placate::{Error, Progress};
+
+/// The warning for a fit whose verdict is against it.
+pub const UNRELIABLE: &str = "this posterior is not reliable; see the fit's verdict";
+
+/// The command's options, as a function's arguments.
+const ARGUMENTS: [(&str, &str); 9] = [
+    ("--drop-missing", "`drop_missing`"),
+    ("--percent", "`percent`"),
+    ("--count", "`count`"),
+    ("--method laplace", "the method `laplace`"),
+    ("--favourable:", "`favourable`:"),
+    ("--given:", "`given`:"),
+    ("`--graph FILE`", "`graph`"),
+    ("`--kld FILE`", "`kld`"),
+    ("`--", "`"),
+];
+
+/// An error in the command's words, for someone who calls functions.
+pub fn message(error: &Error) -> String {
+    as_arguments(&printable(&error.to_string()))
+}
+
+pub(crate) fn as_arguments(text: &str) -> String {
+    ARGUMENTS.iter().fold(text.to_owned(), |text, (option, argument)| text.replace(option, argument))
+}
+
+/// What to tell someone who is waiting for a fit, if anything.
+pub fn notice(progress: Progress) -> Option<String> {
+    match progress {
+        Progress::Doubt(cause) => Some(format!("going on to MCMC, because {cause}")),
+        Progress::Forecast(time) if time > Duration::from_millis(400) => Some(format!(
+            "MCMC is likely to take about {}; --method laplace gives the fast answer",
+            HumanDuration(time)
+        )),
+        _ => None,
+    }
+}
+
+/// Users' text must not steer the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
+}
