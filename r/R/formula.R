@@ -1,0 +1,141 @@
+# An R formula as the library's text. What the library can evaluate is left to it, so that a saved fit predicts
+# anywhere. R evaluates the rest, which is handed over as further columns and as named graphs.
+
+# Returns the formula with its dot expanded, its text, those columns and graphs, and the `recipes` of the columns.
+translate <- function(formula, data, is_binomial) {
+  if (length(formula) != 3L) {
+    refuse("the formula has no response", "write the response, `~` and then the terms, as in `y ~ x + (1 | g)`")
+  }
+  formula <- expand_dot(formula, data)
+  scope <- list2env(list(
+    data = data, env = environment(formula), rows = if (length(data)) NROW(data[[1L]]),
+    columns = list(), recipes = list(), graphs = list()
+  ))
+  text <- paste(write_response(formula[[2L]], scope, is_binomial), "~", write_terms(formula[[3L]], scope))
+  list(formula = formula, text = text, columns = scope$columns, recipes = scope$recipes, graphs = scope$graphs)
+}
+
+# The name of the function that `x` calls, or "".
+head_of <- function(x) {
+  if (is.call(x) && is.symbol(x[[1L]])) as.character(x[[1L]]) else ""
+}
+
+is_term <- function(x) head_of(x) %in% session$vocabulary$terms
+
+# The operands of a sum, and the signs between them. A loop, since a long formula is too deep to recurse through.
+split_sum <- function(x) {
+  operands <- list()
+  signs <- character()
+  while (head_of(x) %in% c("+", "-") && length(x) == 3L) {
+    operands[[length(operands) + 1L]] <- x[[3L]]
+    signs[[length(signs) + 1L]] <- head_of(x)
+    x <- x[[2L]]
+  }
+  list(operands = c(list(x), rev(operands)), signs = rev(signs))
+}
+
+# `.` is each column that is not in the response, an offset, a grouping or a latent term.
+expand_dot <- function(formula, data) {
+  if (!"." %in% all.vars(formula[[3L]])) return(formula)
+  others <- setdiff(names(plain_columns(data)), c(all.vars(formula[[2L]]), spoken_for(formula[[3L]])))
+  if (!length(others)) refuse("`.` stands for no column", "remove it, or pass data with more columns")
+  sum <- Reduce(function(left, right) call("+", left, right), lapply(others, as.symbol))
+  formula[[3L]] <- do.call(substitute, list(formula[[3L]], list(. = sum)))
+  formula
+}
+
+spoken_for <- function(x) {
+  if (is_term(x) || head_of(x) == "offset") return(all.vars(x))
+  if (head_of(x) %in% c("|", "||")) return(all.vars(x[[3L]]))
+  if (!is.call(x)) return(NULL)
+  operands <- split_sum(x)$operands
+  unlist(lapply(if (length(operands) > 1L) operands else as.list(x)[-1L], spoken_for))
+}
+
+write_response <- function(x, scope, is_binomial) {
+  if (is.call(x) && identical(x[[1L]], quote(survival::Surv))) x[[1L]] <- quote(Surv)
+  switch(head_of(x),
+    "(" = write_response(x[[2L]], scope, is_binomial),
+    "|" = paste(write_response(x[[2L]], scope, is_binomial), "|", write_additions(x[[3L]], scope)),
+    cbind = ,
+    Surv = spell_call(x, function(argument, key) write_variable(argument, scope)),
+    write_outcome(x, scope, is_binomial)
+  )
+}
+
+write_additions <- function(x, scope) {
+  if (!is.call(x)) return(spell(x))
+  if (head_of(x) == "+") return(spell_operator(x, write_additions, scope))
+  spell_call(x, function(argument, key) write_variable(argument, scope, "known"))
+}
+
+# As in glm(), a response may be a matrix of hits and misses, or a factor whose first level is failure.
+write_outcome <- function(x, scope, is_binomial) {
+  text <- write_variable(x, scope, "response")
+  value <- scope$columns[[label_of(x)]] %||% scope$data[[label_of(x)]]
+  if (!is_binomial || !is.factor(value)) return(text)
+  failure <- levels(if (nlevels(value) > 2L) droplevels(value) else value)[[1L]]
+  sprintf("I(%s != %s)", text, spell(failure))
+}
+
+write_terms <- function(x, scope) {
+  if (head_of(x) == "%in%") x[[1L]] <- quote(`:`)
+  if (is_term(x)) return(write_options(x, scope))
+  switch(head_of(x),
+    "+" = , "-" = , "*" = , "/" = , ":" = , "(" = spell_operator(x, write_terms, scope),
+    "^" = spell_operator(call("^", x[[2L]], evaluate(x[[3L]], scope)), write_terms, scope),
+    "|" = , "||" = paste(write_terms(x[[2L]], scope), head_of(x), write_grouping(x[[3L]], scope)),
+    offset = spell_call(x, function(argument, key) write_variable(argument, scope, "known")),
+    factor = , as.factor = , scale = write_coding(x, scope),
+    write_variable(x, scope, "fixed")
+  )
+}
+
+write_grouping <- function(x, scope) {
+  if (head_of(x) %in% c("+", "*", "/", ":", "(")) return(spell_operator(x, write_grouping, scope))
+  if (is_simple_coding(x)) write_options(x, scope) else write_variable(x, scope)
+}
+
+write_coding <- function(x, scope) {
+  if (is_simple_coding(x)) write_options(x, scope) else derive(x, scope, "fixed")
+}
+
+# Whether this is a form of factor() or scale() that the library has too.
+is_simple_coding <- function(x) {
+  if (!head_of(x) %in% c("factor", "as.factor", "scale") || length(x) < 2L) return(FALSE)
+  options <- as.list(x)[-(1:2)]
+  keys <- names(options) %||% rep("", length(options))
+  if (head_of(x) != "scale") return(is.symbol(x[[2L]]) && all(keys == "ref"))
+  all(keys %in% c("center", "scale")) && all(vapply(options, is.logical, NA))
+}
+
+# A call whose unnamed arguments are variables, and whose named ones are options.
+write_options <- function(x, scope) {
+  spell_call(x, function(argument, key) {
+    if (key %in% c("", "by", "sd", "range")) {
+      return(if (is_simple_coding(argument)) write_options(argument, scope) else write_variable(argument, scope))
+    }
+    is_graph <- key %in% c("graph", "precision")
+    # An unknown word, such as `true`, is for the library to judge.
+    if (!is_graph && is.symbol(argument) && !exists(as.character(argument), scope$env)) return(spell(argument))
+    value <- evaluate(argument, scope, if (is.call(argument) && !is_graph) scope$data)
+    if (is.null(value)) return(NULL)
+    if (is_graph) write_graph_name(value, argument, scope) else write_setting(value, key)
+  })
+}
+
+write_setting <- function(value, key) {
+  if (!is_column(value) || length(value) != 1L || is.na(value)) {
+    refuse(sprintf("`%s` is not a single value", key), "give one number, one string, TRUE or FALSE")
+  }
+  spell(if (is.object(value) && !inherits(value, "difftime")) as.character(value) else as.vector(value))
+}
+
+write_graph_name <- function(value, expr, scope) {
+  if (is_string(value)) return(spell(as_path(value)))
+  name <- if (is.language(expr)) gsub("['\"]", "", label_of(expr)) else paste0("graph", length(scope$graphs) + 1L)
+  scope$graphs[[name]] <- scope$graphs[[name]] %||% as_structure(value, name)
+  spell(name)
+}
+
+is_string <- function(x) is.character(x) && length(x) == 1L && !is.na(x)

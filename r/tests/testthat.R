@@ -1,0 +1,4 @@
+library(testthat)
+library(placate)
+
+test_check("placate")

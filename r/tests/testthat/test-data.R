@@ -1,0 +1,85 @@
+test_that("a factor's order is kept, and its unused levels are dropped", {
+  data <- transform(panel, zone = factor(zone, c("west", "south", "north")), area = factor(area, 9:1))
+  fit <- placate(cases ~ zone + (1 | area), data, poisson)
+  expect_named(coef(fit), c("Intercept", "zone[north]"))
+  expect_identical(ranef(fit)$area$level, as.character(9:1))
+  expect_same_fit(update(fit, data = transform(data, zone = as.ordered(zone))), fit)
+  expect_close_to(placate(cases ~ area, data), lm(cases ~ area, data))
+  totals <- predict(fit, data, by = "zone")
+  expect_identical(totals$zone, factor(c("south", "north"), levels(data$zone)))
+})
+
+test_that("text, logicals and dates are fixed effects as in lm()", {
+  data <- transform(panel, code = as.character(area), wet = rain > 0, day = as.Date("2020-01-01") + 7 * month)
+  expect_close_to(placate(cases ~ code + wet + day, data), lm(cases ~ code + wet + day, data))
+  expect_close_to(placate(cases ~ I(wet * rain), data), lm(cases ~ I(wet * rain), data))
+})
+
+test_that("dates are a term's time in any time zone", {
+  dates <- seq(as.Date("2020-01-01"), by = "month", length.out = 36L)[panel$month]
+  plain <- placate(cases ~ ar1(month), panel, poisson)
+  for (when in list(dates, as.POSIXct(format(dates), tz = "Pacific/Auckland"), as.POSIXlt(dates))) {
+    data <- panel
+    data$month <- when
+    fit <- update(plain, data = data)
+    expect_same_fit(fit, plain)
+    expect_match(ranef(fit)$month$level[[2L]], "^2020-02")
+  }
+})
+
+test_that("NA of every type is missing", {
+  for (column in list(panel$month, panel$rain, panel$zone, factor(panel$zone), panel$rain > 0)) {
+    data <- data.frame(cases = panel$cases, x = replace(column, 3L, NA))
+    expect_refusal(placate(cases ~ x, data, poisson), "drop_missing")
+    fit <- placate(cases ~ x, data, poisson, drop_missing = TRUE)
+    expect_same_fit(fit, placate(cases ~ x, data[-3L, ], poisson))
+    expect_false("3" %in% names(fitted(fit)))
+  }
+  fit <- placate(cases ~ rain, transform(panel, cases = replace(cases, 1:4, NA)), poisson)
+  expect_identical(c(nobs(fit), length(fitted(fit))), c(320L, 324L))
+  expect_length(coef(placate(cases ~ g, transform(panel, g = ifelse(rain > 0, "NA", "ZA")))), 2L)
+})
+
+test_that("tibbles, lists and matrix columns are data", {
+  skip_if_not_installed("tibble")
+  fit <- placate(cases ~ rain + month, panel)
+  data <- tibble::as_tibble(panel)
+  data$notes <- as.list(panel$zone)
+  data$both <- cbind(panel$rain, panel$month)
+  expect_silent(expect_same_fit(update(fit, data = data), fit))
+  expect_same_fit(update(fit, data = as.list(panel)), fit)
+  expect_same_fit(placate(cases ~ both, data), fit)
+  expect_refusal(placate(cases ~ notes, data), "`notes` is a list")
+})
+
+test_that("text in any encoding is the same text", {
+  town <- "Malm\u00f6"
+  data <- transform(panel, zone = ifelse(zone == "north", "Lund", town))
+  data$zone[data$month > 18L] <- iconv(data$zone[data$month > 18L], "UTF-8", "latin1")
+  fit <- placate(cases ~ zone, data)
+  expect_named(coef(fit), c("Intercept", sprintf("zone[%s]", town)))
+  expect_same_fit(fit, placate(cases ~ zone, panel))
+
+  data$zone[[1L]] <- `Encoding<-`("Malm\xf6", "bytes")
+  expect_refusal(placate(cases ~ zone, data), "`Malm<f6>` is not valid text")
+
+  code <- quote({
+    name <- rawToChar(as.raw(c(0xc3, 0xb6)))
+    data <- setNames(data.frame(1:6 + 0.5, rep(c("a", name), 3L)), c("y", name))
+    cat(utf8ToInt(names(coef(placate(y ~ ., data)))[[2L]]))
+  })
+  expect_identical(in_fresh_session(code, c(LC_ALL = "C")), "246 91 246 93")
+})
+
+test_that("expected counts share out each stratum's cases", {
+  data <- data.frame(
+    area = factor(c("b", "b", "a", "a"), c("b", "a")), age = c("young", "old"), cases = c(1, 6, 3, 2),
+    population = c(100, 300, 300, 100)
+  )
+  found <- expected_counts(data, by = "area", strata = "age")
+  expect_identical(found$area, factor(c("b", "a"), c("b", "a")))
+  expect_equal(found$expected, c(100 * 4 / 400 + 300 * 8 / 400, 300 * 4 / 400 + 100 * 8 / 400))
+  rates <- data.frame(age = c("young", "old"), rate = c(10, 20))
+  expect_equal(expected_counts(data, "area", "age", rates = rates, per = 1000)$expected, c(7, 5))
+  expect_warning(expected_counts(data, "area", "age", rates = rates), class = "placate_warning")
+})

@@ -1,0 +1,117 @@
+test_that("fixed effects are those of lm()", {
+  cut_off <- 0.3
+  outside <- sin(seq_len(nrow(panel)))
+  degree <- 2L
+  formulas <- list(
+    cases ~ zone * rain - 1,
+    log1p(cases) ~ (zone + rain + month)^degree,
+    cases ~ poly(rain, 3) + splines::ns(month, df = 3),
+    cases ~ cut(rain, c(-5, 0, 1, 5)) + I(rain > cut_off & month < 20) + outside,
+    cases ~ log(month, 3) + I(area %in% 1:2) + ifelse(rain > 0, rain, 0),
+    cases ~ factor(area, levels = 9:1) + scale(rain) + sin(2 * pi * month / 12),
+    cases ~ I(zone == "north") + I(-rain^2) + I(month %/% 12L),
+    cases ~ zone + rain %in% zone,
+    cases ~ .,
+    cases ~ . - area + log(month),
+    panel$cases ~ panel$rain
+  )
+  for (formula in formulas) {
+    peer <- if (identical(formula, formulas[[2L]])) log1p(cases) ~ (zone + rain + month)^2 else formula
+    expect_close_to(placate(formula, panel), lm(peer, panel))
+  }
+})
+
+test_that("responses are those of glm()", {
+  data <- transform(responses, big = factor(level > 0, c(TRUE, FALSE), c("no", "yes")), low = level <= 0)
+  both <- cbind(data$hits, data$trials - data$hits)
+  for (formula in list(cbind(hits, trials - hits) ~ x, both ~ x)) {
+    expect_close_to(placate(formula, data, binomial("probit")), glm(formula, binomial("probit"), data))
+  }
+  expect_same_fit(placate(hits | trials(trials) ~ x, data, binomial), placate(both ~ x, data, "binomial"))
+  expect_same_fit(placate(big ~ x, data, binomial), placate(as.numeric(low) ~ x, data, binomial))
+  expect_same_fit(placate(low ~ x, data, binomial), placate(factor(low) ~ x, data, binomial))
+  size <- 40
+  expect_same_fit(
+    placate(hits | trials(size) ~ x, data, binomial), placate(cbind(hits, 40 - hits) ~ x, data, binomial)
+  )
+  expect_same_fit(
+    placate(survival::Surv(time, event) ~ x, data, "weibull"), placate("Surv(time, event) ~ x", data, "weibull")
+  )
+})
+
+test_that("a family is a name, a function or an object", {
+  named <- placate(hits | trials(trials) ~ x, responses, "binomial", link = "cloglog")
+  expect_same_fit(update(named, family = binomial), named)
+  expect_same_fit(update(named, family = binomial(link = "cloglog"), link = NULL), named)
+  expect_same_fit(placate(amount ~ x, responses, Gamma("log")), placate(amount ~ x, responses, gamma))
+  expect_refusal(update(named, family = binomial()), "different links")
+  expect_refusal(placate(amount ~ x, responses, Gamma), "inverse")
+  expect_refusal(placate(count ~ x, responses, quasipoisson), "quasipoisson")
+})
+
+test_that("options are R expressions", {
+  plain <- placate("cases ~ rw2(month, period=12, name='season') + ar(month, order=2)", panel, poisson)
+  fit_with <- function(year, lags, label) {
+    placate(cases ~ rw2(month, period = year, name = label, step = NULL) + ar(month, order = lags + 1L), panel, poisson)
+  }
+  expect_equal(fit_with(12L, 1L, "season")$parameters, plain$parameters)
+  expect_same_fit(
+    placate(cases ~ rw1(month, cyclic = TRUE), panel, poisson),
+    placate("cases ~ rw1(month, cyclic=true)", panel, poisson)
+  )
+  expect_match(ranef(placate(cases ~ s(rain, by = zone, k = 8), panel, poisson))$rain$level, ":(north|south)$")
+  expect_refusal(fit_with(1:2, 1L, "season"), "`period` is not a single value")
+})
+
+test_that("the dot leaves out what the rest of the formula accounts for", {
+  fit <- placate(cases ~ . + (1 | area) + offset(log(month)), panel, poisson)
+  expect_named(coef(fit), c("Intercept", "zone[south]", "rain"))
+  expect_named(coef(update(fit, . ~ . - rain)), c("Intercept", "zone[south]"))
+})
+
+test_that("formulas may be long, built by a program, or without data", {
+  set.seed(1)
+  wide <- as.data.frame(matrix(rnorm(700 * 601), 700))
+  expect_length(coef(placate(reformulate(names(wide)[-1L], "V1"), wide, priors = "family.sd = 1")), 601L)
+
+  built <- eval(bquote(cases ~ zone * .(quote(rain + month)) + .(quote(1 | area))))
+  expect_same_fit(placate(built, panel), placate(cases ~ zone * (rain + month) + (1 | area), panel))
+  expect_same_fit(with(panel, placate(cases ~ rain + (1 | area))), placate(cases ~ rain + (1 | area), panel))
+})
+
+test_that("names may need back-quotes", {
+  odd <- setNames(panel, c("the area", "zone", "2nd", "rain (mm)", "a\\b"))
+  fit <- placate(`a\\b` ~ poly(`2nd`, 2) + `rain (mm)` + (1 | `the area`), odd)
+  expect_same_fit(fit, placate(cases ~ poly(month, 2) + rain + (1 | area), panel))
+  expect_true("rain (mm)" %in% names(coef(fit)))
+})
+
+test_that("R's functions keep their basis for new rows, and never use the old rows", {
+  outside <- cos(seq_len(nrow(panel)))
+  fit <- placate(cases ~ poly(rain, 2) + splines::ns(month, 3) + I(2 * outside), panel, poisson)
+  rows <- c(5L, 100L, 200L)
+  expect_equal(predict(fit, cbind(panel, outside)[rows, ])$mean, unname(fitted(fit)[rows]), tolerance = 1e-3)
+  expect_refusal(predict(fit, panel), "outside")
+  expect_refusal(predict(placate(cases ~ panel$rain, panel), panel[rev(seq_len(nrow(panel))), ]), "panel$rain")
+})
+
+test_that("priors are strings or formulas", {
+  width <- 0.01
+  fit <- placate(cases ~ rain + (1 | area), panel, poisson, list(rain ~ normal(-1, width), "area.sd = 0.3"))
+  expect_same_fit(fit, update(fit, priors = c("rain ~ normal(-1, 0.01)", "area.sd = 0.3")))
+  expect_equal(hyperparameters(fit)["area.sd", "q500"], 0.3)
+})
+
+test_that("mistakes are refused with advice", {
+  expect_refusal(placate(cases ~ rainn, panel), "did you mean `rain`?")
+  expect_refusal(placate(cases ~ f(month, model = "rw1"), panel), "rw1(t)")
+  expect_refusal(placate(cases ~ poly(nothing, 2), panel), "cannot evaluate `poly(nothing, 2)`")
+  expect_refusal(placate(cases ~ head(rain), panel), "has 6 values, but the data has 324 rows")
+  expect_refusal(placate("cases ~ rain +", panel), "ends too soon")
+  expect_refusal(placate(~rain, panel), "no response")
+  expect_refusal(placate(panel, cases ~ rain), "not a data frame")
+  expect_refusal(placate(cases ~ rain, panel, weights = month), "weights(w)")
+  expect_refusal(placate(cases ~ rain, panel, seed = NA), "`seed` must be one whole number")
+  expect_refusal(placate(cases ~ rain, panel, threads = 0), "threads")
+  expect_refusal(placate(cases ~ rain, panel[0L, ]), "row")
+})
