@@ -35,7 +35,7 @@ mod wording;
 
 pub use cells::{Cells, column, columns_for};
 pub use compare::compare;
-pub use expected::expected;
+pub use expected::{Counts, expected};
 pub use experts::{Answer, Beliefs, Pool, Pooling};
 pub use fit::{Fit, score_totals, write_report};
 pub use graphs::{Graphs, Structure, graph_from_bytes, graph_to_bytes};

@@ -162,6 +162,14 @@ impl Prior {
         }
     }
 
+    /// The probability of a value above `x`, exact far into the tail.
+    pub fn survival(&self, x: f64) -> f64 {
+        match &self.form {
+            Form::Continuous(law) if !x.is_nan() => law.tails_anywhere(x).above.exp(),
+            _ => 1.0 - self.cdf(x),
+        }
+    }
+
     /// The inverse of [`cdf`](Self::cdf): the edges of the support at 0 and 1, and NaN beyond them.
     pub fn quantile(&self, p: f64) -> f64 {
         match &self.form {

@@ -32,6 +32,7 @@ pub struct Reference<'a> {
 pub struct Expected {
     /// One row for each group, sorted: its key, any other column that is constant within every
     /// group, its cases, its population and `expected`.
+    /// Its row numbers are those of each group's first row in the data.
     pub table: Table,
     /// What the user should check.
     pub notes: Vec<String>,
@@ -122,7 +123,7 @@ impl Standardisation {
             total(&self.population, &population),
             total("expected", &shares),
         ]);
-        Ok(Expected { table: Table::new(columns)?, notes: notes.into_iter().flatten().collect() })
+        Ok(Expected { table: first.with_columns(columns), notes: notes.into_iter().flatten().collect() })
     }
 
     /// Cases over population in each stratum, among the rows that have a count.
