@@ -1,10 +1,12 @@
 //! The models that are timed. All data but `sids` is simulated.
 
 use std::f64::consts::TAU;
-use std::fs;
-use std::io::Result;
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Result};
+use std::path::Path;
 
-use crate::simulate::Simulation;
+use crate::measure::Run;
+use crate::simulate::{Data, Simulation};
 
 pub struct Case {
     pub name: &'static str,
@@ -14,6 +16,34 @@ pub struct Case {
     pub write: fn(&mut Simulation<'_>) -> Result<()>,
 }
 
+impl Case {
+    /// Writes the data, and counts its rows.
+    pub fn simulate(&self, folder: &Path, Data { scale, seed }: Data) -> Result<usize> {
+        (self.write)(&mut Simulation::new(folder, scale, seed))?;
+        Ok(BufReader::new(File::open(folder.join("data.csv"))?).lines().count() - 1)
+    }
+
+    /// The command that fits the data in this folder, and saves the result in `fit`.
+    pub fn fit<'a>(&self, folder: &'a Path) -> Result<Run<'a>> {
+        Ok(Run::placate(folder)?.with(fit(self.formula, self.family)))
+    }
+}
+
+/// The arguments that fit `data.csv`, and save the result in `fit`.
+pub fn fit<'a>(formula: &'a str, family: &'a str) -> [&'a str; 8] {
+    ["fit", formula, "--data", "data.csv", "--family", family, "--out", "fit"]
+}
+
+/// The cases that these names include. If there are none, all but those that take minutes.
+pub fn chosen(names: &[String]) -> impl Iterator<Item = &'static Case> {
+    let named = |case: &Case| names.iter().any(|name| name == case.name);
+    let any = CASES.iter().any(named);
+    CASES.iter().filter(move |case| if any { named(case) } else { !LARGEST.contains(&case.name) })
+}
+
+const LARGEST: [&str; 2] = ["country", "million-areas"];
+const INTERACTING: &str = "cases ~ offset(log(expected)) + bym2(area, graph='map.csv') + rw1(year) \
+    + besag(area, graph='map.csv'):rw1(year)";
 const MAPPED: &str = "cases ~ x + offset(log(expected)) + bym2(area, graph='map.csv')";
 
 pub const CASES: &[Case] = &[
@@ -56,6 +86,30 @@ pub const CASES: &[Case] = &[
         formula: "y ~ x1 + x2 + x3 + x4 + x5 + (1 | person) + (1 | site)",
         write: million,
     },
+    Case {
+        name: "matern",
+        family: "poisson",
+        formula: "count ~ x + matern(east, north, resolution=1, name='field')",
+        write: matern,
+    },
+    Case {
+        name: "typeiv",
+        family: "poisson",
+        formula: INTERACTING,
+        write: |simulation| interacting(simulation, 544, 15),
+    },
+    Case {
+        name: "country",
+        family: "poisson",
+        formula: INTERACTING,
+        write: |simulation| interacting(simulation, 8_100, 25),
+    },
+    Case {
+        name: "million-areas",
+        family: "poisson",
+        formula: MAPPED,
+        write: |simulation| mapped(simulation, 1_000_000, true),
+    },
 ];
 
 fn sids(simulation: &mut Simulation<'_>) -> Result<()> {
@@ -96,6 +150,29 @@ fn map_by_year(simulation: &mut Simulation<'_>) -> Result<()> {
         }
         let (cases, expected) = draw.cases(risks[area] + trend + noise);
         [cases, expected, area as f64, year as f64, row as f64]
+    })
+}
+
+/// Each year adds a new surface to the risks, which is a type IV interaction.
+fn interacting(simulation: &mut Simulation<'_>, areas: usize, years: usize) -> Result<()> {
+    let (mut risks, mut trend) = (simulation.map(areas, true)?, 0.0);
+    simulation.table(["cases", "expected", "area", "year"], years * risks.len(), |draw, row| {
+        let (year, area) = (row / risks.len(), row % risks.len());
+        if area == 0 {
+            trend += draw.normal(0.05);
+            draw.add_surface(&mut risks, 0.08);
+        }
+        let (cases, expected) = draw.cases(risks[area] + trend);
+        [cases, expected, area as f64, year as f64]
+    })
+}
+
+/// With nodes 1 apart, a square of side 130 and its margin take about 25,000 of them.
+fn matern(simulation: &mut Simulation<'_>) -> Result<()> {
+    let (side, field) = ((simulation.scaled(130 * 130) as f64).sqrt(), simulation.matern(0.6, 15.0));
+    simulation.table(["count", "x", "east", "north"], simulation.scaled(20_000), |draw, _| {
+        let (x, east, north) = (draw.normal(1.0), draw.uniform(side), draw.uniform(side));
+        [draw.count(1.0 + 0.3 * x + field(east, north)), x, east, north]
     })
 }
 

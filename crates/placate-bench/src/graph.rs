@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufWriter, Result, Write};
 use std::path::Path;
 
-use crate::measure::measure;
+use crate::measure::Run;
 
 /// The segments in each side of a cell.
 const PIECES: usize = 5;
@@ -27,7 +27,10 @@ pub fn run(&Arguments { polygons, repeats }: &Arguments) -> Result<()> {
     for rule in ["queen", "rook"] {
         let time = |threads| {
             let graph = ["graph", "map.geojson", "--id", "id", "--out", &format!("{rule}{threads}.gal")];
-            measure(folder.path(), &[&graph[..], &["--rule", rule, "--threads", threads]].concat(), repeats)
+            Run::placate(folder.path())?
+                .with(graph)
+                .with(["--rule", rule, "--threads", threads])
+                .median(repeats)
         };
         let (one, two) = (time("1")?, time("2")?);
         let (vertices, megabytes) = (4 * PIECES, one.megabytes.max(two.megabytes));
@@ -40,7 +43,7 @@ pub fn run(&Arguments { polygons, repeats }: &Arguments) -> Result<()> {
 }
 
 /// A square lattice, bent so that no boundary is straight.
-fn write_map(path: &Path, polygons: usize) -> Result<()> {
+pub fn write_map(path: &Path, polygons: usize) -> Result<()> {
     let side = (polygons as f64).sqrt().ceil() as usize;
     let mut file = BufWriter::new(File::create(path)?);
     write!(file, r#"{{"type":"FeatureCollection","features":["#)?;

@@ -1,6 +1,7 @@
 //! Times the `placate` command that lies beside this one, measures the library's accuracy, and prints
 //! Markdown tables.
 
+mod breadth;
 mod calibrate;
 mod cases;
 mod experts;
@@ -9,6 +10,7 @@ mod fit;
 mod graph;
 mod measure;
 mod nothing_there;
+mod peers;
 mod region;
 mod self_check;
 mod simulate;
@@ -24,6 +26,10 @@ use clap::Parser;
 enum Command {
     /// Time `placate fit` on the bundled example and on simulated data
     Fit(fit::Arguments),
+    /// Time `placate fit` beside R-INLA, lme4, glmmTMB, mgcv and Stan, where those are installed
+    Peers(peers::Arguments),
+    /// Time every family, term and command at three sizes
+    Breadth(breadth::Arguments),
     /// Time and test `placate experts` on simulated panels
     #[command(subcommand)]
     Experts(experts::Command),
@@ -42,6 +48,8 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Fit(arguments) => fit::run(&arguments),
+        Command::Peers(arguments) => peers::run(&arguments),
+        Command::Breadth(arguments) => breadth::run(&arguments),
         Command::Experts(command) => experts::run(command),
         Command::Graph(arguments) => graph::run(&arguments),
         Command::Region(arguments) => region::run(&arguments),

@@ -1,5 +1,6 @@
 //! Seeded effects, maps and responses. Rows go straight to disk, to keep this process small.
 
+use std::borrow::Borrow;
 use std::f64::consts::TAU;
 use std::fs::File;
 use std::io::{BufWriter, Result, Write};
@@ -8,7 +9,25 @@ use std::path::Path;
 use rand::distr::weighted::WeightedIndex;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use rand_distr::{Gamma, Poisson, StandardNormal};
+use rand_distr::{Distribution, Gamma, Poisson, StandardNormal};
+
+/// The size and seed of a benchmark's data.
+#[derive(Clone, Copy, clap::Args)]
+pub struct Data {
+    /// Multiplies the rows and levels of the simulated data
+    #[arg(long, default_value_t = 1.0, value_parser = scale)]
+    pub scale: f64,
+    /// Seeds the simulated data
+    #[arg(long, default_value_t = 1)]
+    pub seed: u64,
+}
+
+fn scale(text: &str) -> std::result::Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|scale| *scale > 0.0 && *scale <= 100.0)
+        .ok_or("it must be above 0, and at most 100")
+}
 
 /// Writes one case's files.
 pub struct Simulation<'a> {
@@ -35,6 +54,15 @@ impl<'a> Simulation<'a> {
 
     pub fn normal(&mut self, sd: f64) -> f64 {
         sd * self.rng.sample::<f64, _>(StandardNormal)
+    }
+
+    pub fn sample(&mut self, law: impl Distribution<f64>) -> f64 {
+        self.rng.sample(law)
+    }
+
+    /// A number between 0 and `end`.
+    pub fn uniform(&mut self, end: f64) -> f64 {
+        end * self.rng.random::<f64>()
     }
 
     pub fn count(&mut self, ln_mean: f64) -> f64 {
@@ -80,34 +108,79 @@ impl<'a> Simulation<'a> {
             edges.into_iter().flatten().try_for_each(|(a, b)| writeln!(file, "{a},{b}"))?;
         }
         file.flush()?;
-
-        // Like a Besag field, waves of log-uniform length have equal variance in each octave.
-        const WAVES: usize = 200;
         let mut risks: Vec<f64> = (0..side * side).map(|_| self.normal(0.15)).collect();
-        for _ in 0..WAVES {
-            let [length, direction, phase] = self.rng.random::<[f64; 3]>();
-            let (frequency, (sin, cos)) = (0.5 / (side as f64).powf(length), (TAU * direction).sin_cos());
-            for (area, risk) in risks.iter_mut().enumerate() {
-                let along = sin * (area / side) as f64 + cos * (area % side) as f64;
-                *risk += 0.35 * (2.0 / WAVES as f64).sqrt() * (TAU * (frequency * along + phase)).cos();
-            }
-        }
+        self.add_surface(&mut risks, 0.35);
         Ok(risks)
     }
 
-    /// Writes `data.csv`, to three decimals.
-    pub fn table<const N: usize>(
+    /// Adds waves of log-uniform length to a square lattice. Like a Besag field, they have equal variance
+    /// in each octave.
+    pub fn add_surface(&mut self, risks: &mut [f64], sd: f64) {
+        let side = risks.len().isqrt();
+        for _ in 0..WAVES {
+            let [length, direction, phase] = self.rng.random::<[f64; 3]>();
+            let wave = Wave::new(0.5 / (side as f64).powf(length), direction, phase);
+            for (area, risk) in risks.iter_mut().enumerate() {
+                *risk += sd * wave.at((area % side) as f64, (area / side) as f64);
+            }
+        }
+    }
+
+    /// A field whose covariance is Matérn of smoothness 1, as waves drawn from its spectrum, in which the
+    /// share of the variance below the angular frequency ω is ω² / (κ² + ω²).
+    pub fn matern(&mut self, sd: f64, range: f64) -> impl Fn(f64, f64) -> f64 + use<> {
+        let waves: [Wave; WAVES] = std::array::from_fn(|_| {
+            let [share, direction, phase] = self.rng.random::<[f64; 3]>();
+            Wave::new((8.0 * share / (1.0 - share)).sqrt() / (TAU * range), direction, phase)
+        });
+        move |east, north| sd * waves.iter().map(|wave| wave.at(east, north)).sum::<f64>()
+    }
+
+    /// Writes `data.csv`.
+    pub fn table<Row: IntoIterator<Item = f64>>(
         &mut self,
-        header: [&str; N],
+        header: impl IntoIterator<Item = impl Borrow<str>>,
         rows: usize,
-        mut row: impl FnMut(&mut Self, usize) -> [f64; N],
+        row: impl FnMut(&mut Self, usize) -> Row,
     ) -> Result<()> {
-        let mut file = BufWriter::new(File::create(self.folder.join("data.csv"))?);
-        writeln!(file, "{}", header.join(","))?;
+        self.named_table("data.csv", header, rows, row)
+    }
+
+    /// Writes a CSV file, to three decimals.
+    pub fn named_table<Row: IntoIterator<Item = f64>>(
+        &mut self,
+        name: &str,
+        header: impl IntoIterator<Item = impl Borrow<str>>,
+        rows: usize,
+        mut row: impl FnMut(&mut Self, usize) -> Row,
+    ) -> Result<()> {
+        let mut file = BufWriter::new(File::create(self.folder.join(name))?);
+        writeln!(file, "{}", Vec::from_iter(header).join(","))?;
         for index in 0..rows {
-            let cells = row(self, index).map(|value| ((value * 1e3).round() / 1e3).to_string());
-            writeln!(file, "{}", cells.join(","))?;
+            let cells = row(self, index).into_iter().map(|value| ((value * 1e3).round() / 1e3).to_string());
+            writeln!(file, "{}", Vec::from_iter(cells).join(","))?;
         }
         file.flush()
+    }
+}
+
+/// How many waves add up to a field of variance 1.
+const WAVES: usize = 200;
+
+struct Wave {
+    cycles: [f64; 2],
+    phase: f64,
+}
+
+impl Wave {
+    /// The direction and phase are in whole turns.
+    fn new(frequency: f64, direction: f64, phase: f64) -> Self {
+        let (sin, cos) = (TAU * direction).sin_cos();
+        Self { cycles: [frequency * cos, frequency * sin], phase }
+    }
+
+    fn at(&self, east: f64, north: f64) -> f64 {
+        (2.0 / WAVES as f64).sqrt()
+            * (TAU * (self.cycles[0] * east + self.cycles[1] * north + self.phase)).cos()
     }
 }

@@ -1,6 +1,6 @@
 //! `placate-bench experts`.
 
-mod panel;
+pub mod panel;
 
 use std::fs;
 use std::io::{Error, Result};
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use panel::{Design, airport, tree};
 
-use crate::measure::measure;
+use crate::measure::Run;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -24,9 +24,9 @@ pub enum Command {
     Example { folder: PathBuf },
 }
 
-const POOL: [&str; 8] =
+pub const POOL: [&str; 8] =
     ["experts", "pool", "--network", "network.csv", "--answers", "answers.csv", "--out", "pool"];
-const USUAL: Design = Design { experts: 99, bias: 0.4, missing: 0.0, selective: false, smooth: true };
+pub const USUAL: Design = Design { experts: 99, bias: 0.4, missing: 0.0, selective: false, smooth: true };
 
 pub fn run(command: Command) -> Result<()> {
     match command {
@@ -46,14 +46,14 @@ fn time() -> Result<()> {
     for (name, experts, nodes, cells, timed, repeats) in [
         ("Pool 99 experts by 49 nodes", 99, airport(), false, &POOL[..], 5),
         ("Query all 49 nodes' tables, 4,000 draws", 99, airport(), true, &query[..], 5),
-        ("Pool 1,000 experts by 500 cells", 1000, tree(), true, &POOL[..], 1),
+        ("Pool 1,000 experts by 500 cells", 1000, tree(203), true, &POOL[..], 1),
     ] {
         let folder = tempfile::tempdir()?;
         Design { experts, ..USUAL }.write(folder.path(), &nodes, cells, 1)?;
         if timed != POOL {
-            measure(folder.path(), &POOL, 1)?;
+            Run::placate(folder.path())?.with(POOL).once()?;
         }
-        let found = measure(folder.path(), timed, repeats)?;
+        let found = Run::placate(folder.path())?.with(timed).median(repeats)?;
         println!("| {name} | {:.3} | {:.0} |", found.seconds, found.megabytes);
     }
     Ok(())
@@ -72,7 +72,7 @@ fn truth(panels: u64) -> Result<()> {
         let (folder, mut scores) = (tempfile::tempdir()?, Vec::new());
         for seed in 1..=panels {
             let truth = design.write(folder.path(), &airport(), false, seed)?;
-            measure(folder.path(), &POOL, 1)?;
+            Run::placate(folder.path())?.with(POOL).once()?;
             scores.extend(score(&folder.path().join("pool/consensus.csv"), &truth)?);
         }
         let mean = |k: usize| scores.iter().map(|own| own[k]).sum::<f64>() / scores.len() as f64;

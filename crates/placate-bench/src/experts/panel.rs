@@ -58,11 +58,14 @@ pub fn airport() -> Nodes {
     nodes
 }
 
-/// 199 nodes in a binary tree and 4 lone ones, whose tables have 500 cells.
-pub fn tree() -> Nodes {
-    (0..203)
+/// A binary tree and 4 or 5 lone nodes. The tables of 203 nodes have 500 cells.
+pub fn tree(nodes: usize) -> Nodes {
+    (0..nodes)
         .map(|node| {
-            (format!("n{node}"), if node < 99 { vec![2 * node + 1, 2 * node + 2] } else { Vec::new() })
+            (
+                format!("n{node}"),
+                if 2 * node + 6 < nodes { vec![2 * node + 1, 2 * node + 2] } else { Vec::new() },
+            )
         })
         .collect()
 }
