@@ -58,7 +58,7 @@ enum Command {
 /// Runs the command on a process's arguments, its own name first, and gives the exit status. It is meant to
 /// be all that the process does: it starts `rayon`'s global pool, and exits at once if the arguments are wrong.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    match run(Arguments::parse_from(arguments)) {
+    match run(Arguments::parse_from(arguments)).and_then(|()| printed(std::io::stdout().flush())) {
         Ok(()) => 0,
         Err(error) => {
             eprintln!("error: {}", printable(&error.to_string()));
