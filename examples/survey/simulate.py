@@ -15,7 +15,7 @@ height = 100 + 8 * sites[:, 0] + 30 * np.sin(sites[:, 1] / 2)
 
 with open("data.csv", "w") as data:
     print("count,east,north,height,row,column,reach", file=data)
-    for count, (east, north), metres in zip(counts, sites, height):
+    for count, (east, north), metres in zip(counts, sites, height, strict=True):
         row, column = int(north) + 1, int(east) + 1
         print(f"{count},{east},{north},{metres:.0f},{row},{column},r{column}", file=data)
 

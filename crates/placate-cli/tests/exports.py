@@ -1,7 +1,7 @@
 """Runs the code from `placate prior --export` in Stan or PyMC, and compares log densities.
 
-    python exports.py PLACATE pymc
-    python exports.py PLACATE stan CMDSTAN_FOLDER
+python exports.py PLACATE pymc
+python exports.py PLACATE stan CMDSTAN_FOLDER
 """
 
 import csv
@@ -46,14 +46,14 @@ def run(*command):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+def column(*command):
+    return [line.split(",")[1] for line in run(*command).split()[1:]]
+
+
 def ask(placate, program):
     """Each prior's name, its exported code, some values and placate's log densities there."""
     for number, (statement, *options) in enumerate(PRIORS):
         command = [placate, "prior", statement.replace("@", f"p{number}."), *options]
-        column = lambda *more: [line.split(",")[1] for line in run(*command, *more).split()[1:]]
-        values, code = column("--quantiles", PROBABILITIES), run(*command, "--export", program)
-        expected = column("--at", ",".join(values))
-        yield re.search(rf"p{number}_\w+?_prior", code)[0], code, values, expected
 
 
 def in_pymc(cases):
@@ -69,8 +69,12 @@ def in_pymc(cases):
 
 
 def in_stan(cases, cmdstan):
-    block = lambda title, code: "".join(re.findall(rf"^{title} {{\n(.*?)^}}", code, re.S | re.M))
-    declared = lambda name, code: re.search(r"`(real<.*?>) x;`", code)[1] + f" {name}_x;\n"
+    def block(title, code):
+        return "".join(re.findall(rf"^{title} {{\n(.*?)^}}", code, re.S | re.M))
+
+    def declared(name, code):
+        return re.search(r"`(real<.*?>) x;`", code)[1] + f" {name}_x;\n"
+
     calls = [f"{name}_lpdf({x})" for name, _, values, _ in cases for x in values]
     parts = {
         "functions": [block("functions", code) for _, code, *_ in cases],
@@ -79,7 +83,9 @@ def in_stan(cases, cmdstan):
         "model": [f"{name}_x ~ {name}();\n" for name, *_ in cases],
         "generated quantities": [f"real density_{i} = {call};\n" for i, call in enumerate(calls)],
     }
-    Path("all.stan").write_text("".join(f"{title} {{\n{''.join(lines)}}}\n" for title, lines in parts.items()))
+    Path("all.stan").write_text(
+        "".join(f"{title} {{\n{''.join(lines)}}}\n" for title, lines in parts.items())
+    )
     run("make", "-C", cmdstan, "O=0", Path("all").resolve())
     run("./all", "sample", "num_warmup=20", "num_samples=1", "random", "seed=1", "output", "sig_figs=18")
     draw = next(csv.DictReader(line for line in open("output.csv") if not line.startswith("#")))
@@ -93,7 +99,11 @@ def main():
         Path("map.csv").write_text("from,to\n" + "".join(f"{i},{i + 1}\n" for i in range(200)) + "a,b\nc,\n")
         cases = list(ask(placate, program))
         theirs = in_pymc(cases) if program == "pymc" else in_stan(cases, *folder)
-        ours = [(name, x, float(y)) for name, _, values, expected in cases for x, y in zip(values, expected)]
+        ours = [
+            (name, x, float(y))
+            for name, _, values, expected in cases
+            for x, y in zip(values, expected, strict=True)
+        ]
         errors = [(abs(other - y), name, x) for other, (name, x, y) in zip(theirs, ours, strict=True)]
     print(f"{len(errors)} values; the worst difference is", "{:.1e}, for {} at {}".format(*max(errors)))
     failures = [error for error in errors if not error[0] < TOLERANCE]

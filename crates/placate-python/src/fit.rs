@@ -70,6 +70,10 @@ impl Fit {
         Frame(py.detach(|| self.0.effects()))
     }
 
+    fn curves(&self) -> Vec<&str> {
+        self.0.curves()
+    }
+
     fn predictor(&self, py: Python<'_>) -> Frame {
         Frame(py.detach(|| self.0.predictor()))
     }

@@ -35,6 +35,19 @@ pub(super) fn section(posterior: &Posterior) -> Section {
     section
 }
 
+/// Whether the term with these parts is one curve along time or a covariate.
+pub fn is_curve(parts: &[Call]) -> bool {
+    parts.first().filter(runs).is_some() && !is_grouped(parts)
+}
+
+fn runs(call: &&Call) -> bool {
+    is_series(&call.name) || call.name == "s"
+}
+
+fn is_grouped(parts: &[Call]) -> bool {
+    parts.len() > 1 || parts[0].options.iter().any(|setting| setting.key == "by")
+}
+
 fn plots(posterior: &Posterior, effects: Effects<'_>, parts: &[Call]) -> Vec<Plot> {
     // Large ratios would squeeze the small ones against the axis.
     let is_modest = effects.summaries.iter().all(|own| own.q975.max(-own.q025) < 3.0);
@@ -45,8 +58,7 @@ fn plots(posterior: &Posterior, effects: Effects<'_>, parts: &[Call]) -> Vec<Plo
     };
     let rows =
         effects.levels.iter().zip(effects.summaries).map(|(level, own)| Interval::new(level, own, scale));
-    let runs = |call: &&Call| is_series(&call.name) || call.name == "s";
-    let is_grouped = parts.len() > 1 || parts[0].options.iter().any(|setting| setting.key == "by");
+    let is_grouped = is_grouped(parts);
     let (along, is_first) = match (parts.first().filter(runs), parts.last().filter(runs)) {
         (Some(call), _) => (call, true),
         (_, Some(call)) => (call, false),

@@ -11,6 +11,7 @@ use placate::{Posterior, Result, Scores};
 use crate::Report;
 use crate::intervals::{Interval, caterpillar};
 use crate::page::Section;
+pub use effects::is_curve;
 use sample::Sample;
 
 /// How to make a [`Report`].

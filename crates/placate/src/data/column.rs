@@ -57,6 +57,11 @@ impl Column {
         Self { name: name.into(), cells: Arc::new(Cells::Categories(labels, rows)) }
     }
 
+    /// Whether the column was given as numbers, so that it is no factor even if some are infinite.
+    pub(crate) fn is_numeric(&self) -> bool {
+        matches!(*self.cells, Cells::Numbers(_))
+    }
+
     /// Whether the column is a factor even if its labels are numbers.
     pub fn is_categorical(&self) -> bool {
         matches!(*self.cells, Cells::Categories(..))

@@ -34,6 +34,7 @@ impl Coding {
         let coding = match &variable.reading {
             Reading::Plain if variable.expr.as_column().is_none() => Ok(Self::AS_IS),
             Reading::Plain => match formula.column(&variable.expr, table)? {
+                column if column.is_numeric() => Ok(Self::AS_IS),
                 column if !column.is_categorical() && rows().all(|row| column.number(row).is_some()) => {
                     Ok(Self::AS_IS)
                 }

@@ -33,14 +33,16 @@ for row in [["n", "ill"], [3, True]]:
     (book["More"] if "More" in book else book.create_sheet("More")).append(row)
 book.save("book.xlsx")
 
-table = pyarrow.table({
-    "id": ["007", None],
-    "nested": [[1], [2, 3]],
-    "x": pyarrow.array([0.1, float("nan")], pyarrow.float32()),
-    "n": [3, -(2**60)],
-    "cost": [Decimal("1.25"), Decimal("-0.50")],
-    "day": [date(2024, 2, 29), None],
-    "stamp": pyarrow.array([datetime(2024, 3, 1), None], pyarrow.timestamp("ns")),
-})
-codecs = dict(zip(["id", "x", "n", "day"], ["snappy", "gzip", "zstd", "lz4"]))
+table = pyarrow.table(
+    {
+        "id": ["007", None],
+        "nested": [[1], [2, 3]],
+        "x": pyarrow.array([0.1, float("nan")], pyarrow.float32()),
+        "n": [3, -(2**60)],
+        "cost": [Decimal("1.25"), Decimal("-0.50")],
+        "day": [date(2024, 2, 29), None],
+        "stamp": pyarrow.array([datetime(2024, 3, 1), None], pyarrow.timestamp("ns")),
+    }
+)
+codecs = dict(zip(["id", "x", "n", "day"], ["snappy", "gzip", "zstd", "lz4"], strict=True))
 pyarrow.parquet.write_table(table, "table.parquet", compression=codecs, store_schema=False)

@@ -45,8 +45,8 @@ def lognormal(x):
 WIDE = [1e-12, 0.01, 0.7, 3, 500]
 LAWS = [
     ("sd ~ half_normal(2)", lambda x: (npdf(x / 2), erf(x / sqrt(8)), erfc(x / sqrt(8))), WIDE),
-    ("sd ~ half_cauchy(2)", half_t(1, 2), WIDE + [1e100]),
-    ("sd ~ half_t(3, 2)", half_t(3, 2), WIDE + [1e200]),
+    ("sd ~ half_cauchy(2)", half_t(1, 2), [*WIDE, 1e100]),
+    ("sd ~ half_t(3, 2)", half_t(3, 2), [*WIDE, 1e200]),
     ("sd ~ exponential(3)", gamma_law(1, 3), WIDE),
     ("sd ~ lognormal(-1, 0.5)", lognormal, WIDE),
     ("sd ~ gamma(2.5, 4)", gamma_law(2.5, 4), WIDE),
@@ -71,6 +71,10 @@ def write(name, header, rows):
 
 
 values = [(text, x, law(mpf(x))) for text, law, xs in LAWS for x in xs]
-write("traditional.csv", "statement;x;logpdf;z", [(text, x, log(v[0]), z_score(*v[1:])) for text, x, v in values])
+write(
+    "traditional.csv",
+    "statement;x;logpdf;z",
+    [(text, x, log(v[0]), z_score(*v[1:])) for text, x, v in values],
+)
 ZS = [-1e5, -500, -38, -36.7, -30.1, -29.9, -12.3, -6.7, -6.6, -4.3, -2, -1.45, -1.43, -0.3, 0.2, 1, 3, 9]
 write("normal.csv", "z;cdf;logcdf", [(z, ncdf(z), log(ncdf(z))) for z in ZS])

@@ -1,0 +1,132 @@
+"""One column of NumPy, pandas, polars or Arrow, as the library's own."""
+
+import sys
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ._native import Column
+
+
+class Converted(NamedTuple):
+    column: Column
+    kind: str
+    """NumPy's letter for the type of the values, which labels in results are turned back into."""
+
+
+def is_a(value: object, module: str, *classes: str) -> bool:
+    """`isinstance` for a package that may not be installed. One that is not imported has no instances."""
+    package = sys.modules.get(module)
+    return isinstance(value, tuple(getattr(package, name) for name in classes if hasattr(package, name)))
+
+
+def array(values: Any, dtype: type[np.generic]) -> NDArray[Any]:
+    """A buffer that the library can read."""
+    return np.require(values, dtype, ["C", "A", "E"])
+
+
+def convert(name: str, values: Any) -> Converted:
+    if is_a(values, "polars", "Series"):
+        return _from_polars(name, values)
+    if is_a(values, "pyarrow", "Array", "ChunkedArray"):
+        return _from_arrow(name, values)
+    if isinstance(values, list | tuple) and any(value is None for value in values):
+        # pandas would round large ids to floats.
+        return _from_pandas(name, pd.Series(values, dtype=object))
+    return _from_pandas(name, values if isinstance(values, pd.Series) else pd.Series(values))
+
+
+def spell(values: Any) -> list[str]:
+    """Each value as the text by which it is joined to others."""
+    return convert("", values).column.cells()
+
+
+def _plain(name: str, values: NDArray[Any], missing: Any = None) -> Converted:
+    """Floats and times mark what is missing themselves; integers and booleans need the mask."""
+    kind = values.dtype.kind
+    if kind == "f":
+        return Converted(Column.numbers(name, array(values, np.float64)), kind)
+    if kind == "M":
+        seconds = (values - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+        return Converted(Column.times(name, array(seconds, np.float64)), kind)
+    mask = array(missing, np.uint8)
+    if kind == "b":
+        return Converted(Column.booleans(name, array(values, np.uint8), mask), kind)
+    if kind == "u" and values.max(initial=0) > np.iinfo(np.int64).max:
+        codes, labels = pd.factorize(values)
+        return _coded(name, [str(label) for label in labels], np.where(mask, -1, codes))
+    return Converted(Column.integers(name, array(values, np.int64), mask), "i")
+
+
+def _coded(name: str, labels: Any, codes: Any, *, is_factor: bool = False) -> Converted:
+    """`labels` is a list of text, or any other column."""
+    kind = "O"
+    if not isinstance(labels, list):
+        column, kind = convert(name, labels)
+        labels = column.cells()
+    return Converted(Column.coded(name, labels, array(codes, np.int32), is_factor), kind)
+
+
+def _from_pandas(name: str, series: "pd.Series[Any]") -> Converted:
+    dtype = series.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        return _coded(name, dtype.categories, series.cat.codes, is_factor=True)
+    if isinstance(dtype, pd.ArrowDtype):
+        return _from_arrow(name, sys.modules["pyarrow"].array(series))
+    if isinstance(dtype, pd.DatetimeTZDtype):
+        series = series.dt.tz_localize(None)
+    if isinstance(series.dtype, np.dtype) and dtype.kind in "fiubM":
+        return _plain(name, series.to_numpy(), np.zeros(len(series), np.uint8))
+    if dtype.kind == "f":
+        return _plain(name, series.to_numpy(np.float64, na_value=np.nan))
+    if dtype.kind in "iub":
+        plain = {"i": np.int64, "u": np.uint64, "b": np.bool_}[dtype.kind]
+        return _plain(name, series.fillna(plain(0)).to_numpy(plain), series.isna())
+    try:
+        codes, uniques = series.factorize()
+    except TypeError:  # The cells are lists or the like.
+        codes, uniques = series.map(str).factorize()
+    labels: pd.Index[Any] = pd.Index(uniques).infer_objects()
+    return _coded(name, labels if labels.dtype.kind in "fiubM" else list(map(str, labels.tolist())), codes)
+
+
+def _from_polars(name: str, series: Any) -> Converted:
+    import polars as pl
+
+    dtype = series.dtype
+    if dtype in (pl.String, pl.Categorical):
+        # Of polars' categories, only an Enum's have an order of their own.
+        text = series.cast(pl.String)
+        labels = text.drop_nulls().unique()
+        series = text.cast(pl.Enum(labels.sort() if dtype == pl.Categorical else labels))
+    if series.dtype == pl.Enum:
+        codes = series.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+        return _coded(name, series.dtype.categories.to_list(), codes, is_factor=dtype != pl.String)
+    if dtype == pl.Boolean or (dtype.is_integer() and "128" not in str(dtype)):
+        return _plain(name, series.fill_null(strategy="zero").to_numpy(), series.is_null().to_numpy())
+    if dtype.is_float() or dtype.is_decimal():
+        return _plain(name, series.cast(pl.Float64).to_numpy())
+    if dtype in (pl.Date, pl.Datetime):
+        return _plain(name, (series if dtype == pl.Date else series.dt.replace_time_zone(None)).to_numpy())
+    return _from_pandas(name, pd.Series(series.to_list(), dtype=object))
+
+
+def _from_arrow(name: str, values: Any) -> Converted:
+    import pyarrow as pa  # type: ignore[import-untyped]
+
+    if isinstance(values, pa.ChunkedArray):
+        values = values.combine_chunks()
+    dtype, types = values.type, pa.types
+    is_factor = types.is_dictionary(dtype)
+    if is_factor or dtype in (pa.string(), pa.large_string()):
+        coded = values if is_factor else values.dictionary_encode()
+        labels = coded.dictionary if is_factor else coded.dictionary.to_pylist()
+        return _coded(name, labels, coded.indices.cast(pa.int32()).fill_null(-1), is_factor=is_factor)
+    if types.is_integer(dtype) or types.is_boolean(dtype):
+        filled = values.fill_null(pa.scalar(0).cast(dtype))
+        return _plain(name, np.asarray(filled), np.asarray(values.is_null()))
+    if types.is_floating(dtype) or types.is_decimal(dtype):
+        return _plain(name, np.asarray(values.cast(pa.float64())))
+    return _from_pandas(name, values.to_pandas(date_as_object=False))

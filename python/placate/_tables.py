@@ -1,0 +1,113 @@
+"""Tables on their way in, and data frames on their way out."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from . import _native
+from ._columns import convert, is_a
+
+
+class ArrowStream(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
+Path: TypeAlias = str | os.PathLike[str]
+Data: TypeAlias = pd.DataFrame | ArrowStream | Mapping[str, Any] | Path
+"""A pandas, polars or Arrow table, a mapping of names to columns, or a file that the command can read."""
+Cells: TypeAlias = Sequence[tuple[str, Any]]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What results need of the user's table in order to line up with it."""
+
+    index: "pd.Index[Any] | None" = None
+    kinds: Mapping[str, str] = field(default_factory=dict)
+
+    def by_row(self, cells: Cells) -> pd.DataFrame:
+        """A result whose first column counts rows from 1."""
+        positions = np.asarray(cells[0][1], np.intp) - 1
+        index = pd.Index(positions) if self.index is None else self.index.take(positions)
+        return pd.DataFrame(dict(cells[1:]), index, copy=False)
+
+    def by_group(self, cells: Cells, keys: int) -> pd.DataFrame:
+        """A result whose first columns hold labels."""
+        return frame([(name, self.labels(name, text)) for name, text in cells[:keys]] + [*cells[keys:]], keys)
+
+    def labels(self, name: str, text: Any) -> "pd.Index[Any]":
+        """Labels in the type of the column that they came from, if they all have it."""
+        labels: pd.Index[Any] = pd.Index(text, name=name)
+        try:
+            match self.kinds.get(name):
+                case "i":
+                    return labels.astype(np.int64)
+                case "f":
+                    return labels.astype(np.float64)
+                case "M":
+                    return pd.to_datetime(labels, format="ISO8601")
+                case "b":
+                    return pd.Index(labels == "TRUE", name=name)
+        except (ValueError, OverflowError):
+            pass
+        return labels
+
+
+def frame(cells: Cells, keys: int = 1) -> pd.DataFrame:
+    """A result, indexed by its first columns."""
+    names, labels = [name for name, _ in cells[:keys]], [values for _, values in cells[:keys]]
+    index: pd.Index[Any] | None = None
+    if keys:
+        index = (
+            pd.MultiIndex.from_arrays(labels, names=names) if keys > 1 else pd.Index(labels[0], name=names[0])
+        )
+    return pd.DataFrame(dict(cells[keys:]), index, copy=False)
+
+
+def listed(texts: str | Iterable[str]) -> list[str]:
+    return [texts] if isinstance(texts, str) else list(texts)
+
+
+def table(data: Data, formula: str = "", also: Sequence[str] = ()) -> tuple[_native.Table, Origin]:
+    """The columns that a formula uses and `also` some others, or all of them if there is no formula."""
+    if isinstance(data, str | os.PathLike):
+        return _native.Table.read(os.path.expanduser(data)), Origin()
+    index, names, get = _opened(data)
+    used = _native.columns_for(formula, also, names)
+    columns = [(names[position], convert(names[position], get(position))) for position in used]
+    kinds = {name: converted.kind for name, converted in columns}
+    return _native.Table([converted.column for _, converted in columns]), Origin(index, kinds)
+
+
+def _opened(data: Any) -> "tuple[pd.Index[Any] | None, list[str], Any]":
+    """A table's index, the names of its columns, and a function from a position to a column."""
+    if is_a(data, "polars", "DataFrame"):
+        return None, data.columns, data.to_series
+    if isinstance(data, Mapping):
+        if not any(isinstance(column, pd.Series) for column in data.values()):
+            return None, list(map(str, data)), list(data.values()).__getitem__
+        data = pd.DataFrame(data)
+    if isinstance(data, pd.DataFrame):
+        # A named index serves as a column, as in `groupby`.
+        levels: list[Any] = [
+            name for name in data.index.names if name is not None and name not in data.columns
+        ]
+        width = data.shape[1]
+
+        def get(position: int) -> Any:
+            if position >= width:
+                return data.index.get_level_values(levels[position - width])
+            return data[data.columns[position]] if data.columns.is_unique else data.iloc[:, position]
+
+        return data.index, [str(name) for name in [*data.columns, *levels]], get
+    if hasattr(data, "__arrow_c_stream__") and not is_a(data, "pandas", "Series"):
+        import pyarrow as pa  # type: ignore[import-untyped]
+
+        arrow = data if isinstance(data, pa.Table) else pa.table(data)
+        return None, arrow.column_names, arrow.column
+    kinds = "a pandas, polars or Arrow table, a dict of columns or a path"
+    raise TypeError(f"the data is a {type(data).__name__}: give {kinds}")

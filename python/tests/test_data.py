@@ -1,0 +1,142 @@
+"""Tables from pandas, polars, Arrow and dicts."""
+
+import datetime as dt
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from conftest import EXAMPLES, assert_same
+
+import placate
+from placate._columns import spell
+
+FORMULA = "cases ~ zone + rain + (1 | area)"
+
+
+def test_group_means_are_recovered():
+    data = {"y": [1.0, 1.2, 0.8, 5.0, 5.2, 4.8], "arm": list("aaabbb")}
+    medians = placate.fit("y ~ arm", data, "gaussian", "family.sd = 0.01").parameters["q500"]
+    assert medians[["Intercept", "arm[b]"]].tolist() == pytest.approx([1, 4], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda table: table,
+        lambda table: table.convert_dtypes(),
+        lambda table: table.convert_dtypes(dtype_backend="pyarrow"),
+        lambda table: table.astype(object),
+        lambda table: table.set_index("area"),
+        lambda table: table.assign(notes=[[1, 2]] * len(table)),
+        lambda table: table.to_dict("list"),
+        lambda table: {name: column.to_numpy() for name, column in table.items()},
+        lambda table: dict(table.items()),
+        pl.from_pandas,
+        pa.table,
+        lambda table: pa.concat_tables([pa.table(table[:100]), pa.table(table[100:])]),
+        lambda table: pa.table(table).to_reader(),
+    ],
+)
+def test_every_kind_of_table_fits_as_its_file(panel, make):
+    wanted = placate.fit(FORMULA, EXAMPLES / "panel/data.csv", "poisson")
+    found = placate.fit(FORMULA, make(panel), "poisson")
+    assert_same(found.parameters, wanted.parameters)
+    assert_same(found.effects, wanted.effects)
+
+
+MIDNIGHT = dt.datetime(2024, 2, 29)
+
+
+@pytest.mark.parametrize(
+    ("cells", "spelt"),
+    [
+        ([7, None, 2**53 + 1], ["7", "", "9007199254740993"]),
+        ([100000.0, None, 0.1], ["100000", "", "0.1"]),
+        ([True, None, False], ["TRUE", "", "FALSE"]),
+        (["NA", None, " é"], ["NA", "", "é"]),
+        ([MIDNIGHT.date(), None], ["2024-02-29", ""]),
+        ([MIDNIGHT, None, MIDNIGHT.replace(hour=5)], ["2024-02-29", "", "2024-02-29 05:00:00"]),
+        ([Decimal("1.5"), None], ["1.5", ""]),
+        ([None, None], ["", ""]),
+    ],
+)
+@pytest.mark.parametrize(
+    "make", [pd.array, lambda cells: pd.Series(cells, dtype=object), pl.Series, pa.array, list]
+)
+def test_cells_are_spelt_as_in_files(cells, spelt, make):
+    assert spell(make(cells)) == spelt
+
+
+def test_unusual_types_are_spelt_too():
+    local = pd.Series([MIDNIGHT]).dt.tz_localize("Asia/Tokyo")
+    assert spell(local) == spell(pl.from_pandas(local)) == spell(pa.array(local)) == ["2024-02-29"]
+    assert spell(np.array([2**64 - 1], np.uint64)) == [str(2**64 - 1)]
+    assert spell(np.arange(6, dtype=">i4")[::2]) == ["0", "2", "4"]
+    assert spell(pd.period_range("2024-01", periods=2, freq="M")) == ["2024-01", "2024-02"]
+    assert spell(pd.Categorical([2.0, None])) == ["2", ""]
+    assert spell(pa.array(["a", None], pa.string_view())) == ["a", ""]
+    assert spell(pl.Series(["b", None, "a"], dtype=pl.Categorical)) == ["b", "", "a"]
+
+
+DOSES = ["none", "low", "unused", "high"]
+
+
+def doses():
+    dose = pd.Categorical(["high", "low", "none"] * 4, DOSES)
+    return pd.DataFrame({"y": np.tile([30.0, 20, 10], 4) + np.repeat([-1, 1, -2, 2], 3), "dose": dose})
+
+
+@pytest.mark.parametrize(
+    "make",
+    [lambda table: table, pa.table, lambda table: pl.from_pandas(table).cast({"dose": pl.Enum(DOSES)})],
+)
+def test_categories_keep_their_order(make, tmp_path):
+    fit = placate.fit("y ~ dose", make(doses()), "gaussian")
+    medians = fit.parameters["q500"][:3]
+    assert medians.to_dict() == pytest.approx({"Intercept": 10, "dose[low]": 10, "dose[high]": 20}, abs=0.05)
+    assert list(medians.index) == ["Intercept", "dose[low]", "dose[high]"]
+    assert list(fit.predict(by="dose").index) == ["none", "low", "high"]
+    assert list(placate.fit("y ~ (1 | dose)", make(doses()), "gaussian").effect("dose").index) == [
+        "none",
+        "low",
+        "high",
+    ]
+
+    # New rows are joined by label, whatever their own order, and after saving too.
+    fit.save(tmp_path)
+    new = pd.DataFrame({"dose": pd.Categorical(["high", "none"])})
+    assert placate.load(tmp_path).predict(new)["q500"].tolist() == pytest.approx([30, 10], abs=0.05)
+
+
+def test_a_new_category_is_predicted_from_the_groups_prior():
+    fit = placate.fit("y ~ (1 | dose)", doses(), "gaussian")
+    found = fit.predict({"dose": ["other", "low"]})
+    assert found["sd"][0] > 3 * found["sd"][1]
+    assert found["q500"][1] == pytest.approx(fit.predictor["q500"][1], abs=0.01)
+
+
+def test_categories_that_are_numbers_are_a_factor():
+    table = doses().assign(dose=pd.Categorical([3, 2, 1] * 4, [3, 1, 2]))
+    assert list(placate.fit("y ~ dose", table, "gaussian").parameters.index[1:3]) == ["dose[1]", "dose[2]"]
+
+
+def test_results_keep_the_index(panel):
+    table = panel.set_index(["area", "month"]).astype({"cases": float})
+    table.loc[(1, 2), "rain"], table.loc[(1, 3), "cases"] = np.nan, np.nan
+    fit = placate.fit(FORMULA, table, "poisson", drop_missing=True)
+    assert fit.predictor.index.equals(table.index.drop((1, 2)))
+    assert fit.predict().index.equals(table.index.drop((1, 2)))
+    assert fit.scores().rows.index.equals(table.index.drop([(1, 2), (1, 3)]))
+    assert fit.predict(table[::-50]).index.equals(table.index[::-50])
+    assert fit.predict(pl.from_pandas(panel[5:7])).index.tolist() == [0, 1]
+
+
+def test_levels_have_the_type_of_their_column(panel):
+    table = panel.assign(day=pd.Timestamp("2024-01-01") + pd.to_timedelta(panel["month"], "D"))
+    fit = placate.fit("cases ~ (1 | area) + rw1(day)", table, "poisson")
+    assert table.join(fit.effect("area"), on="area")["mean"].notna().all()
+    assert table.join(fit.effect("day"), on="day")["mean"].notna().all()
+    assert fit.predict(by="area").index.tolist() == list(range(1, 10))
