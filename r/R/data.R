@@ -22,7 +22,10 @@ as_utf8 <- function(x) {
 as_data <- function(data, name) {
   if (is.data.frame(data)) return(data)
   if (is.list(data) && length(unique(vapply(data, NROW, 0L))) == 1L) return(data)
-  refuse(sprintf("`%s` is a %s, not a data frame", name, class(data)[[1L]]), "convert it with `as.data.frame()`")
+  refuse(
+    sprintf("`%s` is %s, not a data frame", name, kind_of(data)),
+    if (is.character(data)) "read the file first, as with `read.csv()`" else "convert it with `as.data.frame()`"
+  )
 }
 
 is_time <- function(x) inherits(x, c("Date", "POSIXt"))
@@ -35,15 +38,19 @@ plain_columns <- function(data) {
   columns[vapply(columns, is_column, NA) & nzchar(names(columns)) & !is.na(names(columns))]
 }
 
-# With a formula's text, only the columns that it or `also` names are converted.
-as_table <- function(data, name, formula = NULL, also = NULL, extra = list()) {
-  if (is.null(data)) return(NULL)
-  columns <- plain_columns(as_data(data, name))
+# Those of the data's columns, and of the `extra` ones, that a formula's text or `also` names.
+columns_for <- function(data, formula, also = NULL, extra = NULL) {
+  columns <- plain_columns(data)
   columns[names(extra)] <- extra
-  if (!is.null(formula)) {
-    columns <- columns[rust("columns", formula = formula, also = also, names = names(columns))]
-  }
-  .mapply(as_column, list(columns, names(columns)), NULL)
+  columns[rust("columns", formula = formula, also = also, names = names(columns))]
+}
+
+as_table <- function(data, name) {
+  if (!is.null(data)) as_columns(plain_columns(as_data(data, name)))
+}
+
+as_columns <- function(columns) {
+  unname(Map(as_column, columns, names(columns)))
 }
 
 as_column <- function(x, name) {
@@ -77,10 +84,9 @@ clock_seconds <- function(x) {
 
 # Gives the key columns of a result the types that they have in `data`, so that it merges and plots as that does.
 restore_keys <- function(table, data, keys) {
-  for (key in intersect(keys, intersect(names(table), names(data)))) {
+  for (key in intersect(keys, names(data))) {
     like <- data[[key]]
     text <- table[[key]]
-    if (!is.character(text)) next
     text[!nzchar(text)] <- NA
     table[[key]] <- if (is.factor(like)) {
       factor(text, levels(like), ordered = is.ordered(like))

@@ -23,5 +23,8 @@ expected_counts <- function(data, by, strata = NULL, cases = "cases", population
     population = population, per = per
   )
   warn(found$warnings)
-  restore_keys(list2DF(found$table), data, names(data))
+  # The labels are taken from the data, to keep their types. The last three columns are sums.
+  labels <- intersect(utils::head(names(found$table), -3L), names(data))
+  found$table[labels] <- lapply(unclass(data)[labels], function(column) column[found$rows])
+  list2DF(found$table)
 }

@@ -79,7 +79,7 @@ as_network <- function(x) {
   if (inherits(x, "placate_pool")) return(list(pool = held(x, "placate_pool")))
   if (is.data.frame(x)) x <- edge_list(x)
   if (!is.character(x)) {
-    refuse(sprintf("a %s is not a network", class(x)[[1L]]), "give a pool, a path, or a data frame of arrows")
+    refuse(sprintf("an object %s is not a network", kind_of(x)), "give a pool, a path, or a data frame of arrows")
   }
   text <- paste(as_utf8(x), collapse = "\n")
   if (grepl("\n|->", text)) list(text = text) else list(path = as_path(x))

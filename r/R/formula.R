@@ -57,10 +57,17 @@ write_response <- function(x, scope, is_binomial) {
   switch(head_of(x),
     "(" = write_response(x[[2L]], scope, is_binomial),
     "|" = paste(write_response(x[[2L]], scope, is_binomial), "|", write_additions(x[[3L]], scope)),
-    cbind = ,
-    Surv = spell_call(x, function(argument, key) write_variable(argument, scope)),
+    cbind = spell_call(x, function(argument, key) write_variable(argument, scope)),
+    Surv = spell_call(recode_event(x, scope), function(argument, key) write_variable(argument, scope)),
     write_outcome(x, scope, is_binomial)
   )
+}
+
+# As in the survival package, events may be coded 1 for censored and 2 for seen.
+recode_event <- function(x, scope) {
+  event <- if (length(x) == 3L && is.symbol(x[[3L]])) scope$data[[as.character(x[[3L]])]]
+  if (is.numeric(event) && 2 %in% event && all(event %in% c(1, 2, NA))) x[[3L]] <- bquote(I(.(x[[3L]]) == 2))
+  x
 }
 
 write_additions <- function(x, scope) {
@@ -111,17 +118,22 @@ is_simple_coding <- function(x) {
 
 # A call whose unnamed arguments are variables, and whose named ones are options.
 write_options <- function(x, scope) {
+  role <- if (head_of(x) %in% c("s", "scale")) "number" else if (head_of(x) %in% series) "time" else "plain"
   spell_call(x, function(argument, key) {
-    if (key %in% c("", "by", "sd", "range")) {
-      return(if (is_simple_coding(argument)) write_options(argument, scope) else write_variable(argument, scope))
-    }
-    is_graph <- key %in% c("graph", "precision")
-    # An unknown word, such as `true`, is for the library to judge.
-    if (!is_graph && is.symbol(argument) && !exists(as.character(argument), scope$env)) return(spell(argument))
-    value <- evaluate(argument, scope, if (is.call(argument) && !is_graph) scope$data)
-    if (is.null(value)) return(NULL)
-    if (is_graph) write_graph_name(value, argument, scope) else write_setting(value, key)
+    if (key %in% c("graph", "precision")) return(write_graph_name(evaluate(argument, scope), argument, scope))
+    if (!key %in% c("", "by", "sd", "range")) return(write_option(argument, key, scope))
+    if (is_simple_coding(argument)) return(write_options(argument, scope))
+    write_variable(argument, scope, if (nzchar(key)) "plain" else role)
   })
+}
+
+series <- c("rw1", "rw2", "ar1", "ar", "fgn", "seasonal")
+
+write_option <- function(x, key, scope) {
+  # An unknown word, such as `true`, is for the library to judge.
+  if (is.symbol(x) && !exists(as.character(x), scope$env)) return(spell(x))
+  value <- evaluate(x, scope, if (is.call(x)) scope$data)
+  if (!is.null(value)) write_setting(value, key)
 }
 
 write_setting <- function(value, key) {

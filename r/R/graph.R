@@ -88,7 +88,7 @@ as_structure <- function(x, name) {
     edge_links(as.data.frame(x))
   } else {
     refuse(
-      sprintf("`%s` is a %s, not a graph", name, class(x)[[1L]]),
+      sprintf("`%s` is %s, not a graph", name, kind_of(x)),
       "give an sf object, an nb or listw object, a matrix with names, two columns of ids, or a file's path"
     )
   }

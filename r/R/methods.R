@@ -63,14 +63,14 @@ nlme::ranef
 #' @rdname summary.placate_fit
 #' @export
 fixef.placate_fit <- function(object, ...) {
-  parameter_rows(object, seq_len(object$coefficients))
+  parameter_rows(object, seq_along(object$coefficients))
 }
 
 #' @rdname summary.placate_fit
 #' @export
 hyperparameters <- function(object) {
   check_class(object, "placate_fit")
-  parameter_rows(object, seq_len(nrow(object$parameters)) > object$coefficients)
+  parameter_rows(object, seq_len(nrow(object$parameters)) > length(object$coefficients))
 }
 
 #' @rdname summary.placate_fit
@@ -84,8 +84,7 @@ ranef.placate_fit <- function(object, ...) {
 #' @importFrom stats coef
 #' @export
 coef.placate_fit <- function(object, ...) {
-  fixed <- seq_len(object$coefficients)
-  stats::setNames(object$parameters$mean[fixed], object$parameters$name[fixed])
+  object$coefficients
 }
 
 #' @rdname summary.placate_fit
@@ -114,6 +113,13 @@ fitted.placate_fit <- function(object, ...) {
 #' @export
 nobs.placate_fit <- function(object, ...) {
   object$rows
+}
+
+# The default method would return NULL.
+#' @importFrom stats residuals
+#' @export
+residuals.placate_fit <- function(object, ...) {
+  refuse("a fit has no residuals", "see each row's PIT value in `score_fit(fit)$rows`, or subtract `fitted(fit)`")
 }
 
 #' @importFrom stats formula
@@ -157,7 +163,7 @@ predict.placate_fit <- function(object, newdata = NULL, scale = "mean", ..., exc
     versus = new_rows(versus, "versus", object, also), scale = scale, exceed = exceed, by = by, weights = weights,
     average = average, contrast = contrast, seed = seed
   )
-  restore_keys(list2DF(table), newdata, by)
+  restore_keys(list2DF(table), newdata %||% object$prototypes, by)
 }
 
 # A fit's pointer, for results that do not show its verdict.
@@ -201,6 +207,10 @@ draws_list <- function(x, ...) posterior::as_draws_list(as_draws.placate_fit(x, 
 draws_rvars <- function(x, ...) posterior::as_draws_rvars(as_draws.placate_fit(x, ...))
 
 draws_of <- function(pointer, ndraws = 4000, effects = FALSE, predictor = FALSE, seed = 1) {
-  draws <- rust("draws", fit = pointer, ndraws = ndraws, effects = effects, predictor = predictor, seed = seed)
+  draws <- tryCatch(
+    rust("draws", fit = pointer, ndraws = ndraws, effects = effects, predictor = predictor, seed = seed),
+    # The posterior package's name for the command's option.
+    placate_input_error = function(error) fail(sub("`count`", "`ndraws`", error$message), "placate_input_error")
+  )
   matrix(draws$values, ncol = length(draws$names), byrow = TRUE, dimnames = list(NULL, draws$names))
 }

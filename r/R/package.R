@@ -108,10 +108,12 @@ held <- function(x, class = "placate_fit") {
   holder$pointer
 }
 
+kind_of <- function(x) sprintf("of class %s", class(x)[[1L]])
+
 check_class <- function(x, class) {
   if (inherits(x, class)) return(invisible())
   makers <- c(placate_fit = "`placate()` or `load_fit()`", placate_pool = "`pool_experts()`")
-  refuse(sprintf("a %s cannot be used here", class(x)[[1L]]), paste("pass the result of", makers[[class[[1L]]]]))
+  refuse(sprintf("an object %s cannot be used here", kind_of(x)), paste("pass the result of", makers[[class[[1L]]]]))
 }
 
 as_path <- function(path) {

@@ -4,14 +4,15 @@
 #' checks itself; if the check fails, an exact method takes over.
 #'
 #' @section Formulas:
-#' | Part | Forms |
-#' |---|---|
-#' | Response | `y`, `cbind(hits, misses)`, `Surv(time, event)`, or `y` with a bar and `trials(n)`, `weights(w)` or `se(s)` |
-#' | Fixed effects | As in [lm()], with `offset()`. `factor(x, ref = "a")` chooses a reference level |
-#' | Groups | As in lme4, or `iid(g)` |
-#' | Time and curves | `rw1(t)`, `rw2(t, cyclic = TRUE)`, `ar1(t)`, `ar(t, order = 3)`, `fgn(t)`, `seasonal(t, period = 12)`, `s(x, by = g)` |
-#' | Space | `besag(area, graph = nb)`, `bym2(area, graph = map)`, `rw2d(row, column)`, `matern(east, north)`, `gmrf(id, precision = Q)` |
-#' | Products | `besag(area, graph = nb):rw1(t)`, and `x:rw1(t)` for a coefficient that varies |
+#' * **Response:** `y`, `cbind(hits, misses)`, `Surv(time, event)`, `y | trials(n)`, `y | weights(w)`, `y | se(s)`.
+#' * **Fixed effects:** as in [lm()], with `offset()`. `factor(x, ref = "a")` chooses a reference level.
+#' * **Groups:** as in lme4, `(1 | g)`, `(1 + x | g)`, `(1 + x || g)`, `(1 | a/b)`; also `iid(g)`.
+#' * **Time:** `rw1(t)`, `rw2(t, cyclic = TRUE)`, `ar1(t)`, `ar(t, order = 3)`, `fgn(t)`, `seasonal(t, period = 12)`.
+#'   `t` holds numbers or dates. An ordered factor stands for its levels' numbers, under the name `t_level`.
+#' * **Curves:** `s(x)`, `s(x, by = g)`.
+#' * **Space:** `besag(area, graph = nb)`, `bym2(area, graph = map)`, `rw2d(row, column)`, `matern(east, north)`,
+#'   `gmrf(id, precision = Q)`.
+#' * **Products:** `besag(area, graph = nb):rw1(t)`, and `x:rw1(t)` for a coefficient that varies.
 #'
 #' Variables are looked for in `data`, and then where the formula was written. Options are R expressions, and
 #' `graph =` takes [any of several kinds of graph][neighbours]. `.` stands for each column that is not in the
@@ -64,29 +65,36 @@
 placate <- function(formula, data = NULL, family = "gaussian", priors = NULL, ..., link = NULL, method = "auto",
                     drop_missing = FALSE, dry_run = FALSE, seed = 1, threads = getOption("placate.threads")) {
   refuse_dots(...)
+  if (!isTRUE(dry_run) && !isFALSE(dry_run)) refuse("`dry_run` must be TRUE or FALSE", "give one of the two")
   data <- if (is.null(data)) list() else as_data(data, "data")
   family <- as_family(family, link, substitute(family))
   formula <- as_formula(formula, parent.frame())
   is_binomial <- isTRUE(family$name %in% c("binomial", "betabinomial"))
   model <- if (is.character(formula)) list(text = formula) else translate(formula, data, is_binomial)
+  columns <- columns_for(data, model$text, extra = model$columns)
   result <- rust(
-    if (isFALSE(dry_run)) "fit" else "dry_run",
+    if (dry_run) "dry_run" else "fit",
     formula = model$text, family = family$name, link = family$link, priors = as_statements(priors),
-    data = as_table(if (length(data)) data else model$columns, "data", model$text, extra = model$columns),
+    data = as_columns(columns),
     graph_names = names(model$graphs), graphs = as.list(model$graphs),
     method = method, drop_missing = drop_missing, seed = seed, threads = threads
   )
-  if (!isFALSE(dry_run)) {
+  if (dry_run) {
     parts <- list(priors = list2DF(result$priors), implications = list2DF(result$implications))
     return(with_text(c(parts, result["notes"]), result$text, "placate_dry_run"))
   }
-  new_fit(c(result$overview, result["seconds"]), match.call(), model$formula, model$recipes)
+  new_fit(c(result$overview, result["seconds"]), match.call(), model$formula, model$recipes, columns)
 }
 
-new_fit <- function(overview, call = NULL, formula = NULL, recipes = NULL) {
+new_fit <- function(overview, call = NULL, formula = NULL, recipes = NULL, columns = NULL) {
   warn(overview$warning, "placate_unreliable")
   overview$parameters <- list2DF(overview$parameters)
-  own <- list(holder = hold(overview$held), call = call, formula = formula, recipes = recipes)
+  fixed <- seq_len(overview$coefficients)
+  overview$coefficients <- stats::setNames(overview$parameters$mean[fixed], overview$parameters$name[fixed])
+  own <- list(
+    holder = hold(overview$held), call = call, formula = formula, recipes = recipes,
+    prototypes = lapply(columns, `[`, 0L)
+  )
   structure(c(overview[names(overview) != "held"], own), class = "placate_fit")
 }
 
@@ -96,7 +104,7 @@ as_formula <- function(formula, env) {
   parsed <- if (is_string(formula)) tryCatch(str2lang(formula), error = function(error) NULL) else formula
   if (head_of(parsed) == "~") return(eval(parsed, env))
   if (is_string(formula)) return(formula)
-  refuse(sprintf("`formula` is a %s", class(formula)[[1L]]), "write it as in `y ~ x + (1 | g)`, before the data")
+  refuse(paste("`formula` is", kind_of(formula)), "write it as in `y ~ x + (1 | g)`, before the data")
 }
 
 as_family <- function(family, link, written) {

@@ -56,7 +56,7 @@ draw <- function(x, y, settings, ...) {
 }
 
 draw_term <- function(table, name, parts, ...) {
-  is_series <- parts %in% c("rw1", "rw2", "ar1", "ar", "fgn", "seasonal", "s")
+  is_series <- parts %in% c(series, "s")
   if (identical(parts, "matern")) return(draw_field(table, name, ...))
   if (identical(is_series, TRUE)) return(draw_curves(table, table$level, "", name, ...))
   # The levels of a product are those of its parts, joined by colons.

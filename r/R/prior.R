@@ -61,7 +61,7 @@ as_prior <- function(prior, ...) {
 # The result keeps the names and dimensions of `x`.
 prior_at <- function(what, x, prior) {
   if (!is.numeric(x) && !is.logical(x)) {
-    refuse(sprintf("a prior cannot be evaluated at a %s", class(x)[[1L]]), "give numbers, and then the prior")
+    refuse(sprintf("a prior cannot be evaluated at values %s", kind_of(x)), "give numbers, and then the prior")
   }
   x[] <- rust("prior", prior = prior, what = what, x = as.double(x))
   x
@@ -77,27 +77,21 @@ dprior <- function(x, prior, log = FALSE, ...) {
 #' @rdname placate_prior
 #' @export
 pprior <- function(q, prior, lower.tail = TRUE, log.p = FALSE, ...) { # nolint: object_name_linter.
-  p <- prior_at("cdf", q, as_prior(prior, ...))
-  if (!lower.tail) p <- 1 - p
+  p <- prior_at(if (lower.tail) "cdf" else "survival", q, as_prior(prior, ...))
   if (log.p) log(p) else p
 }
 
 #' @rdname placate_prior
 #' @export
 qprior <- function(p, prior, lower.tail = TRUE, log.p = FALSE, ...) { # nolint: object_name_linter.
-  if (log.p) p <- exp(p)
-  is_outside <- is.numeric(p) & !is.na(p) & (p < 0 | p > 1)
-  if (any(is_outside)) {
-    warn("NaNs produced")
-    p[is_outside] <- NaN
-  }
-  prior_at("quantile", if (lower.tail) p else 1 - p, as_prior(prior, ...))
+  # A normal score holds the probability of either tail without loss.
+  prior_at("from_normal", stats::qnorm(p, lower.tail = lower.tail, log.p = log.p), as_prior(prior, ...))
 }
 
 #' @rdname placate_prior
 #' @export
 rprior <- function(n, prior, ...) {
-  qprior(stats::runif(n), prior, ...)
+  prior_at("from_normal", stats::rnorm(n), as_prior(prior, ...))
 }
 
 #' @rdname placate_prior

@@ -1,7 +1,7 @@
 # The variables of a formula: those that the library evaluates, and those that R derives for it.
 #
-# A variable's role is "fixed" for a fixed effect, "response", "known" where a constant will do (an offset or
-# a number of trials), or "plain".
+# A variable's role is "fixed" for a fixed effect, "number" where nothing else will do, "time" in a series,
+# "response", "known" where a constant will do (an offset or a number of trials), or "plain".
 
 write_variable <- function(x, scope, role = "plain") {
   if (is.symbol(x)) return(write_name(x, scope, role))
@@ -14,15 +14,22 @@ write_variable <- function(x, scope, role = "plain") {
 write_name <- function(x, scope, role) {
   name <- as.character(x)
   value <- scope$data[[name]]
-  if (is.null(value)) {
-    return(if (is_outside(name, scope) || role == "known" && is_number(name, scope)) {
-      derive(x, scope, role)
-    } else {
-      spell(x)
-    })
+  is_derived <- if (is.null(value)) {
+    is_outside(name, scope) || role == "known" && is_number(name, scope)
+  } else {
+    !is_column(value) || nzchar(conversion(value, role))
   }
-  if (!is_column(value) || role == "fixed" && is_time(value)) return(derive(x, scope, role))
-  if (role == "fixed" && is_numeral(value)) sprintf("factor(%s)", spell(x)) else spell(x)
+  if (is_derived) derive(x, scope, role) else spell_column(name, value, role)
+}
+
+spell_column <- function(name, value, role) {
+  sprintf(if (role == "fixed" && is_numeral(value)) "factor(%s)" else "%s", spell_name(name))
+}
+
+# The pattern of the name that a variable takes if its role needs it as numbers, and otherwise "".
+conversion <- function(value, role) {
+  if (is_time(value) && role %in% c("fixed", "number")) return("as.numeric(%s)")
+  if (role == "time" && is.ordered(value) && !is_numeral(levels(value))) "%s_level" else ""
 }
 
 # Whether a name is that of a value for each row, in the formula's environment.
@@ -45,12 +52,9 @@ is_numeral <- function(x) {
 # Whether the library gives `x` the value that R would.
 is_native <- function(x, scope) {
   if (is.symbol(x)) return(is_native_name(as.character(x), scope))
-  if (!is.call(x)) return(length(x) == 1L && (is.numeric(x) || is.logical(x)) && is.finite(x))
+  if (!is.call(x)) return(isTRUE(is.finite(x)) && !is.complex(x))
   operands <- as.list(x)[-1L]
-  is_text <- vapply(operands, is_string, NA)
-  if (any(is_text)) {
-    return(head_of(x) %in% c("==", "!=") && sum(is_text) == 1L && is_text_column(operands[!is_text][[1L]], scope))
-  }
+  if (any(vapply(operands, is_string, NA))) return(is_match(x, scope))
   is_native_call(x) && all(vapply(operands, is_native, NA, scope))
 }
 
@@ -68,9 +72,11 @@ is_native_name <- function(name, scope) {
   is.null(outside) || is.function(outside) || name == "pi" && identical(outside, pi)
 }
 
-is_text_column <- function(x, scope) {
-  value <- if (is.symbol(x)) scope$data[[as.character(x)]]
-  is.character(value) || is.factor(value)
+# Whether `x` compares a column of text with a string.
+is_match <- function(x, scope) {
+  column <- Find(is.symbol, as.list(x)[-1L])
+  value <- if (!is.null(column)) scope$data[[as.character(column)]]
+  head_of(x) %in% c("==", "!=") && (is.character(value) || is.factor(value))
 }
 
 label_of <- function(x) {
@@ -95,14 +101,16 @@ derive <- function(x, scope, role) {
   is_input <- function(name) name %in% names(scope$data) || NROW(get0(name, scope$env)) == scope$rows
   inputs <- Filter(is_input, all.vars(x))
   call <- if (is.call(x)) stats::makepredictcall(value, x) else x
-  recipe <- list(label = label_of(x), call = call, inputs = inputs, role = role)
-  # A date is a number as a fixed effect, but may also be a term's time.
-  if (role == "fixed" && is_time(value)) recipe$label <- sprintf("as.numeric(%s)", recipe$label)
+  pattern <- conversion(value, role)
+  recipe <- list(
+    label = if (nzchar(pattern)) sprintf(pattern, label_of(x)) else label_of(x), call = call, inputs = inputs,
+    role = role, factors = lapply(Filter(is.factor, unclass(scope$data)[inputs]), `[`, 0L)
+  )
   columns <- derived_columns(value, recipe, scope$rows)
   scope$columns[names(columns)] <- columns
   scope$recipes[[recipe$label]] <- recipe
+  if (length(columns) == 1L) return(spell_column(names(columns), columns[[1L]], role))
   texts <- vapply(names(columns), spell_name, "")
-  if (length(texts) == 1L) return(if (role == "fixed" && is_numeral(value)) sprintf("factor(%s)", texts) else texts)
   switch(role,
     fixed = sprintf("(%s)", paste(texts, collapse = " + ")),
     response = sprintf("%s(%s)", if (inherits(value, "Surv")) "Surv" else "cbind", paste(texts, collapse = ", ")),
@@ -114,7 +122,7 @@ derived_columns <- function(value, recipe, rows) {
   label <- recipe$label
   if (recipe$role == "known" && length(value) == 1L) value <- rep(value, rows)
   check_derived(value, label, rows)
-  if (is.logical(value) || recipe$role == "fixed" && is_time(value)) {
+  if (is.logical(value) || nzchar(conversion(value, recipe$role))) {
     value <- structure(as.numeric(value), dim = dim(value), dimnames = dimnames(value))
   }
   if (!is.matrix(value)) return(stats::setNames(list(value), label))
@@ -125,7 +133,7 @@ derived_columns <- function(value, recipe, rows) {
 
 check_derived <- function(value, label, rows) {
   if (!is_column(value) && !(is.matrix(value) && is.atomic(value))) {
-    refuse(sprintf("`%s` is a %s", label, class(value)[[1L]]), "a variable is a vector, a factor or a matrix")
+    refuse(sprintf("`%s` is %s", label, kind_of(value)), "a variable is a vector, a factor or a matrix")
   }
   if (inherits(value, "Surv") && !identical(attr(value, "type"), "right")) {
     refuse(sprintf("`%s` is not censored on the right alone", label), "write `Surv(time, event)`")
@@ -146,7 +154,18 @@ new_rows <- function(data, name, fit, also) {
   scope <- list(env = environment(fit$formula))
   usable <- Filter(function(recipe) all(recipe$inputs %in% names(data)), fit$recipes)
   extra <- lapply(unname(usable), function(recipe) {
-    derived_columns(evaluate(recipe$call, scope, data), recipe, NROW(data[[1L]]))
+    inputs <- unclass(data)[recipe$inputs]
+    for (key in names(recipe$factors)) inputs[[key]] <- with_levels_of(inputs[[key]], recipe$factors[[key]], key)
+    derived_columns(evaluate(recipe$call, scope, inputs), recipe, NROW(data[[1L]]))
   })
-  as_table(data, name, fit$text, also, unlist(extra, recursive = FALSE))
+  as_columns(columns_for(data, fit$text, also, unlist(extra, recursive = FALSE)))
+}
+
+# A factor keeps the codes that it was fitted with, whichever of its levels new rows have.
+with_levels_of <- function(x, old, name) {
+  new <- setdiff(as.character(x), c(levels(old), NA))
+  if (is.ordered(old) && length(new)) {
+    refuse(sprintf("`%s` is not one of the ordered levels of `%s`", new[[1L]], name), "add it to them, and fit again")
+  }
+  factor(x, c(levels(old), new), ordered = is.ordered(old))
 }

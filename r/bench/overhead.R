@@ -31,6 +31,8 @@ set.seed(1)
 rows <- 1e6
 million <- data.frame(
   y = rnorm(rows), x = matrix(rnorm(4 * rows), rows), age = sample(90L, rows, TRUE),
-  site = factor(sample(100L, rows, TRUE)), person = sprintf("p%05d", sample(20000L, rows, TRUE))
+  site = factor(sample(5L, rows, TRUE)), person = sprintf("p%05d", sample(20000L, rows, TRUE))
 )
-measure("a million rows of 8 columns", 5L, function() placate(y ~ . + (1 | site) + (1 | person), million))
+measure("a million rows of 8 columns", 5L, function() {
+  placate(y ~ . + (1 | person), million, priors = c("person.sd = 0.1", "family.sd = 1"))
+})

@@ -57,16 +57,18 @@ Fits a Bayesian regression with effects for groups, time and space. A fast appro
 checks itself; if the check fails, an exact method takes over.
 }
 \section{Formulas}{
-\tabular{ll}{
-   Part \tab Forms \cr
-   Response \tab \code{y}, \code{cbind(hits, misses)}, \code{Surv(time, event)}, or \code{y} with a bar and \code{trials(n)}, \code{weights(w)} or \code{se(s)} \cr
-   Fixed effects \tab As in \code{\link[=lm]{lm()}}, with \code{offset()}. \code{factor(x, ref = "a")} chooses a reference level \cr
-   Groups \tab As in lme4, or \code{iid(g)} \cr
-   Time and curves \tab \code{rw1(t)}, \code{rw2(t, cyclic = TRUE)}, \code{ar1(t)}, \code{ar(t, order = 3)}, \code{fgn(t)}, \code{seasonal(t, period = 12)}, \code{s(x, by = g)} \cr
-   Space \tab \code{besag(area, graph = nb)}, \code{bym2(area, graph = map)}, \code{rw2d(row, column)}, \code{matern(east, north)}, \code{gmrf(id, precision = Q)} \cr
-   Products \tab \code{besag(area, graph = nb):rw1(t)}, and \code{x:rw1(t)} for a coefficient that varies \cr
-}
 
+\itemize{
+\item \strong{Response:} \code{y}, \code{cbind(hits, misses)}, \code{Surv(time, event)}, \code{y | trials(n)}, \code{y | weights(w)}, \code{y | se(s)}.
+\item \strong{Fixed effects:} as in \code{\link[=lm]{lm()}}, with \code{offset()}. \code{factor(x, ref = "a")} chooses a reference level.
+\item \strong{Groups:} as in lme4, \code{(1 | g)}, \code{(1 + x | g)}, \code{(1 + x || g)}, \code{(1 | a/b)}; also \code{iid(g)}.
+\item \strong{Time:} \code{rw1(t)}, \code{rw2(t, cyclic = TRUE)}, \code{ar1(t)}, \code{ar(t, order = 3)}, \code{fgn(t)}, \code{seasonal(t, period = 12)}.
+\code{t} holds numbers or dates. An ordered factor stands for its levels' numbers, under the name \code{t_level}.
+\item \strong{Curves:} \code{s(x)}, \code{s(x, by = g)}.
+\item \strong{Space:} \code{besag(area, graph = nb)}, \code{bym2(area, graph = map)}, \code{rw2d(row, column)}, \code{matern(east, north)},
+\code{gmrf(id, precision = Q)}.
+\item \strong{Products:} \code{besag(area, graph = nb):rw1(t)}, and \code{x:rw1(t)} for a coefficient that varies.
+}
 
 Variables are looked for in \code{data}, and then where the formula was written. Options are R expressions, and
 \verb{graph =} takes \link[=neighbours]{any of several kinds of graph}. \code{.} stands for each column that is not in the

@@ -107,7 +107,6 @@ pub fn expected(mut arguments: Arguments) -> Result<Value> {
         by: arguments.take("by")?,
     };
     let (data, rates): (Table, Option<Table>) = (arguments.take("data")?, arguments.take("rates")?);
-    let placate_front::Counts { table, warnings, .. } =
-        placate_front::expected(&standardisation, &data, rates.as_ref(), arguments.take("per")?)?;
-    Ok(list! { table: table, warnings: warnings })
+    let counts = placate_front::expected(&standardisation, &data, rates.as_ref(), arguments.take("per")?)?;
+    Ok(list! { table: counts.table, rows: counts.rows, warnings: counts.warnings })
 }

@@ -29,7 +29,11 @@ pub fn evaluate(mut arguments: Arguments) -> Result<Value> {
     let function: fn(&Prior, f64) -> f64 = match arguments.take::<String>("what")?.as_str() {
         "log_density" => |prior, x| prior.ln_pdf(x),
         "cdf" => |prior, x| prior.cdf(x),
-        "quantile" => |prior, x| prior.quantile(x),
+        "survival" => |prior, x| prior.survival(x),
+        "from_normal" => |prior, z| match z.is_finite() {
+            true => prior.from_normal(z).0,
+            false => prior.quantile(f64::from(z > 0.0)),
+        },
         "export" => return prior.export(&arguments.take::<String>("to")?).map(Value::from),
         _ => return Ok(list! { text: prior.summary(), noun: prior.noun(), words: prior.words() }),
     };

@@ -49,7 +49,7 @@ test_that("tibbles, lists and matrix columns are data", {
   expect_silent(expect_same_fit(update(fit, data = data), fit))
   expect_same_fit(update(fit, data = as.list(panel)), fit)
   expect_same_fit(placate(cases ~ both, data), fit)
-  expect_refusal(placate(cases ~ notes, data), "`notes` is a list")
+  expect_refusal(placate(cases ~ notes, data), "`notes` is of class list")
 })
 
 test_that("text in any encoding is the same text", {
@@ -78,8 +78,24 @@ test_that("expected counts share out each stratum's cases", {
   )
   found <- expected_counts(data, by = "area", strata = "age")
   expect_identical(found$area, factor(c("b", "a"), c("b", "a")))
+  expect_identical(expected_counts(transform(data, coast = area == "b"), "area")$coast, c(TRUE, FALSE))
   expect_equal(found$expected, c(100 * 4 / 400 + 300 * 8 / 400, 300 * 4 / 400 + 100 * 8 / 400))
   rates <- data.frame(age = c("young", "old"), rate = c(10, 20))
   expect_equal(expected_counts(data, "area", "age", rates = rates, per = 1000)$expected, c(7, 5))
   expect_warning(expected_counts(data, "area", "age", rates = rates), class = "placate_warning")
+})
+
+test_that("an ordered factor is a term's time, and keeps its codes in new rows", {
+  data <- transform(panel, season = ordered(month.name[(month - 1L) %% 12L + 1L], month.name))
+  fit <- placate(cases ~ rw1(season, cyclic = TRUE), data, poisson)
+  expect_same_fit(fit, placate(cases ~ rw1(month, period = 12), panel, poisson), 1e-4)
+  expect_equal(predict(fit, data.frame(season = "March"))$mean, fitted(fit)[["3"]], tolerance = 1e-3)
+  expect_refusal(predict(fit, data.frame(season = "Lent")), "ordered levels")
+})
+
+test_that("dates are numbers in a spline, and keys keep their types", {
+  data <- transform(panel, day = as.Date("2020-01-01") + month)
+  expect_same_fit(placate(cases ~ s(day), data, poisson), placate(cases ~ s(month), data, poisson), 1e-4)
+  totals <- predict(placate(cases ~ rw1(day) + (1 | area), data, poisson), by = c("area", "day"))
+  expect_identical(lapply(totals[1:2], class), list(area = "integer", day = "Date"))
 })

@@ -34,9 +34,16 @@ test_that("responses are those of glm()", {
   expect_same_fit(
     placate(hits | trials(size) ~ x, data, binomial), placate(cbind(hits, 40 - hits) ~ x, data, binomial)
   )
-  expect_same_fit(
-    placate(survival::Surv(time, event) ~ x, data, "weibull"), placate("Surv(time, event) ~ x", data, "weibull")
-  )
+})
+
+test_that("survival times are those of survreg()", {
+  skip_if_not_installed("survival")
+  lung <- survival::lung
+  fit <- placate(survival::Surv(time, status) ~ age + sex, lung, "weibull")
+  peer <- survival::survreg(survival::Surv(time, status) ~ age + sex, lung)
+  expect_equal(coef(fit)[-1L], -coef(peer)[-1L] / peer$scale, tolerance = 0.02)
+  lung$outcome <- survival::Surv(lung$time, lung$status)
+  expect_same_fit(placate(outcome ~ age + sex, lung, "weibull"), fit)
 })
 
 test_that("a family is a name, a function or an object", {
@@ -52,7 +59,8 @@ test_that("a family is a name, a function or an object", {
 test_that("options are R expressions", {
   plain <- placate("cases ~ rw2(month, period=12, name='season') + ar(month, order=2)", panel, poisson)
   fit_with <- function(year, lags, label) {
-    placate(cases ~ rw2(month, period = year, name = label, step = NULL) + ar(month, order = lags + 1L), panel, poisson)
+    formula <- cases ~ rw2(month, period = year, name = label, step = NULL) + ar(month, order = lags + 1L)
+    placate(formula, panel, poisson)
   }
   expect_equal(fit_with(12L, 1L, "season")$parameters, plain$parameters)
   expect_same_fit(
@@ -108,6 +116,7 @@ test_that("mistakes are refused with advice", {
   expect_refusal(placate(cases ~ poly(nothing, 2), panel), "cannot evaluate `poly(nothing, 2)`")
   expect_refusal(placate(cases ~ head(rain), panel), "has 6 values, but the data has 324 rows")
   expect_refusal(placate("cases ~ rain +", panel), "ends too soon")
+  expect_refusal(placate(cases ~ rain), "no column `cases`")
   expect_refusal(placate(~rain, panel), "no response")
   expect_refusal(placate(panel, cases ~ rain), "not a data frame")
   expect_refusal(placate(cases ~ rain, panel, weights = month), "weights(w)")

@@ -57,7 +57,7 @@ test_that("scores, comparisons and sensitivity", {
   expect_identical(ranking$table$fit, c("mixed", "plain"))
   expect_equal(ranking$table$loo[[2L]], sum(scores$rows$loo))
   expect_identical(as.data.frame(compare_fits(list(plain, fit)))$fit, c("fit2", "fit1"))
-  expect_refusal(compare_fits(fit, peer), "a lm cannot be used")
+  expect_refusal(compare_fits(fit, peer), "class lm cannot be used")
   expect_setequal(prior_sensitivity(fit)$table$prior, c("Chick.sd", "family.sd"))
 })
 

@@ -9,6 +9,8 @@ test_that("the prior of an sd is R's exponential", {
   p <- matrix(c(0, 0.3, 1, NA), 2L)
   expect_equal(qprior(p, statement), qexp(p, rate))
   expect_equal(qprior(-2, statement, FALSE, TRUE), qexp(-2, rate, FALSE, TRUE))
+  expect_equal(pprior(20, statement, FALSE, TRUE), -20 * rate)
+  expect_equal(qprior(1e-40, statement, FALSE), 20)
   expect_warning(expect_identical(qprior(2, statement), NaN), "NaNs produced")
   expect_identical(dprior(integer(), statement), numeric())
 })
