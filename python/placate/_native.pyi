@@ -8,6 +8,27 @@ _Floats: TypeAlias = NDArray[np.float64]
 _Frame: TypeAlias = list[tuple[str, _Floats | NDArray[np.int64] | list[str]]]
 _How: TypeAlias = tuple[str, int, int | None]
 
+__all__ = [
+    "UNRELIABLE",
+    "VERSION",
+    "Beliefs",
+    "Column",
+    "Fit",
+    "Graph",
+    "Model",
+    "Pool",
+    "Prior",
+    "Problem",
+    "Structure",
+    "Table",
+    "columns_for",
+    "command",
+    "compare",
+    "expected",
+    "families",
+    "write_report",
+]
+
 VERSION: str
 UNRELIABLE: str
 

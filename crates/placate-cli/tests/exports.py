@@ -1,7 +1,8 @@
 """Runs the code from `placate prior --export` in Stan or PyMC, and compares log densities.
 
-python exports.py PLACATE pymc
-python exports.py PLACATE stan CMDSTAN_FOLDER
+Usage:
+    python exports.py PLACATE pymc
+    python exports.py PLACATE stan CMDSTAN_FOLDER
 """
 
 import csv
@@ -54,6 +55,9 @@ def ask(placate, program):
     """Each prior's name, its exported code, some values and placate's log densities there."""
     for number, (statement, *options) in enumerate(PRIORS):
         command = [placate, "prior", statement.replace("@", f"p{number}."), *options]
+        values, code = column(*command, "--quantiles", PROBABILITIES), run(*command, "--export", program)
+        expected = column(*command, "--at", ",".join(values))
+        yield re.search(rf"p{number}_\w+?_prior", code)[0], code, values, expected
 
 
 def in_pymc(cases):
@@ -88,7 +92,8 @@ def in_stan(cases, cmdstan):
     )
     run("make", "-C", cmdstan, "O=0", Path("all").resolve())
     run("./all", "sample", "num_warmup=20", "num_samples=1", "random", "seed=1", "output", "sig_figs=18")
-    draw = next(csv.DictReader(line for line in open("output.csv") if not line.startswith("#")))
+    lines = Path("output.csv").read_text().splitlines()
+    draw = next(csv.DictReader(line for line in lines if not line.startswith("#")))
     return [float(draw[f"density_{i}"]) for i in range(len(calls))]
 
 

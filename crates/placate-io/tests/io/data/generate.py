@@ -2,6 +2,7 @@
 
 from datetime import date, datetime
 from decimal import Decimal
+from pathlib import Path
 
 import geopandas
 import libpysal
@@ -14,7 +15,7 @@ counties = geopandas.read_file("../../../../../examples/sids/sids.geojson")
 for name, rule in [("queen", libpysal.weights.Queen), ("rook", libpysal.weights.Rook)]:
     lists = rule.from_dataframe(counties, ids=list(counties.FIPS)).neighbors
     edges = sorted(f"{a},{b}\n" for a in lists for b in lists[a] if a < b)
-    open(f"sids-{name}.csv", "w").write("from,to\n" + "".join(edges))
+    Path(f"sids-{name}.csv").write_text("from,to\n" + "".join(edges))
 
 # A ring, the area that fills its hole, an area in two parts, and an island.
 shapes = [box(0, 0, 3, 3) - box(1, 1, 2, 2), box(1, 1, 2, 2)]
