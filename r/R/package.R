@@ -13,6 +13,7 @@
 #' no result. Under [parallel::mclapply()], set it to 1.
 #'
 #' @useDynLib placate, .registration = TRUE, .fixes = "c_"
+#' @aliases placate-package NULL
 #' @keywords internal
 "_PACKAGE"
 
@@ -91,7 +92,8 @@ refuse_dots <- function(...) {
 # Keeps a result that lives in Rust. A pointer does not survive saveRDS(), so beside it are its bytes, which are
 # only made if something reads them.
 hold <- function(pointer, is_pool = FALSE) {
-  holder <- new.env(parent = emptyenv())
+  # This parent makes readRDS() load the package, and so the methods.
+  holder <- new.env(parent = topenv())
   holder$pointer <- pointer
   holder$is_pool <- is_pool
   holder$bytes <- .Call(c_lazy_raw, as.call(list(rust, "to_bytes", held = pointer)))

@@ -2,7 +2,6 @@
 % Please edit documentation in R/package.R
 \docType{package}
 \name{placate-package}
-\alias{placate}
 \alias{placate-package}
 \title{Latent Gaussian models with penalised-complexity priors}
 \description{

@@ -19,10 +19,10 @@ expect_close_to <- function(fit, peer) {
   testthat::expect_lt(max(abs(coef(fit) - coef(peer)) / sqrt(diag(vcov(peer)))), 0.15)
 }
 
-# The arguments of Rscript that run `code` with the package, in a fresh session.
+# The arguments of Rscript that run `code` in a fresh session.
 script <- function(code) {
   file <- tempfile(fileext = ".R")
-  writeLines(c("library(placate)", deparse(code)), file)
+  writeLines(deparse(code), file)
   c("--vanilla", file)
 }
 

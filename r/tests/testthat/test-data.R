@@ -64,6 +64,7 @@ test_that("text in any encoding is the same text", {
   expect_refusal(placate(cases ~ zone, data), "`Malm<f6>` is not valid text")
 
   code <- quote({
+    library(placate)
     name <- rawToChar(as.raw(c(0xc3, 0xb6)))
     data <- setNames(data.frame(1:6 + 0.5, rep(c("a", name), 3L)), c("y", name))
     cat(utf8ToInt(names(coef(placate(y ~ ., data)))[[2L]]))

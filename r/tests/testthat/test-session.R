@@ -1,6 +1,6 @@
 fit <- placate(deaths ~ poly(nonwhite, 2) + offset(log(expected)) + (1 | fips), sids, poisson)
 
-test_that("a fit survives saveRDS() in a fresh session", {
+test_that("a fit survives saveRDS() in a fresh session, which loads the package itself", {
   for (version in 2:3) {
     file <- tempfile()
     saveRDS(list(fit = update(fit), rows = sids[1:3, ]), file, version = version)
@@ -43,6 +43,7 @@ test_that("threads and R's generator change nothing, and the generator is left a
 
 test_that("forked workers fit after their parent has, and send their fits back", {
   code <- quote({
+    library(placate)
     fit_without <- function(diet) placate(weight ~ Time + (1 | Chick), ChickWeight[ChickWeight$Diet != diet, ])
     serial <- lapply(1:4, fit_without)
     forked <- parallel::mclapply(1:4, fit_without, mc.cores = 2L)
@@ -55,6 +56,7 @@ test_that("forked workers fit after their parent has, and send their fits back",
 test_that("SIGINT stops a fit, and R goes on", {
   skip_if_not_installed("processx")
   code <- quote({
+    library(placate)
     set.seed(1)
     long <- data.frame(y = rpois(20000L, 2), t = 1:20000)
     # The note that forecasts MCMC's time comes from within the fit.
