@@ -9,11 +9,10 @@ use std::path::Path;
 
 use placate::{Error, Result};
 use placate_io::Source;
+use placate_io::pool::{FILE, SIGNATURE};
 
 use crate::{Cell, Format, Network};
 
-pub(crate) const FILE: &str = "experts.placate";
-pub(crate) const SIGNATURE: &[u8] = b"placate experts\n";
 const VERSION: usize = 1;
 /// The most draws that can be kept.
 pub(crate) const MOST_DRAWS: usize = 100_000;

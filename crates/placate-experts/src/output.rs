@@ -3,36 +3,12 @@
 use std::path::Path;
 
 use placate::Result;
+use placate_io::pool::{CONSENSUS, EXPERTS, FILE, SIGNATURE};
 use placate_io::{
     Document, Record, Sheet, check_fit_folder, check_folder, check_replaceable, check_signed, write_fit_with,
 };
 
 use crate::Pool;
-use crate::beliefs::{FILE, SIGNATURE};
-
-const CONSENSUS: (&str, &[&str]) = (
-    "consensus.csv",
-    &[
-        "node",
-        "given",
-        "state",
-        "mean",
-        "sd",
-        "q025",
-        "q500",
-        "q975",
-        "experts",
-        "new_q025",
-        "new_q975",
-        "linear_pool",
-        "log_pool",
-        "beta_regression",
-        "beta_q025",
-        "beta_q975",
-    ],
-);
-const EXPERTS: (&str, &[&str]) =
-    ("biases.csv", &["expert", "mean", "sd", "q025", "q500", "q975", "answers", "outlying"]);
 
 /// Checks that [`Pool::save`] could write to `dir`, so that a bad folder fails before the fit.
 ///

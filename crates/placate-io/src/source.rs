@@ -1,11 +1,13 @@
 //! A file as text, and errors that point into it.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fmt::Display;
 use std::fs;
 use std::io::ErrorKind;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
+use std::sync::Once;
 
 use placate::{Error, Result};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
@@ -117,7 +119,21 @@ pub(crate) fn split_part(path: &Path) -> (&Path, Option<&str>) {
 
 /// Runs a library's reader of a binary format, which may panic on a damaged file.
 pub(crate) fn guarded<T>(path: &Path, read: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| {
+    thread_local!(static IS_GUARDED: Cell<bool> = const { Cell::new(false) });
+    // The hook prints a panic before it can be caught. Any other panic is still reported as before.
+    static QUIETEN: Once = Once::new();
+    QUIETEN.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |cause| {
+            if !IS_GUARDED.get() {
+                report(cause);
+            }
+        }));
+    });
+    let was_guarded = IS_GUARDED.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(read));
+    IS_GUARDED.set(was_guarded);
+    outcome.unwrap_or_else(|_| {
         Err(Source { path, text: "" }
             .error("the file is damaged, or uses a part of its format that is not read")
             .help("export it again"))

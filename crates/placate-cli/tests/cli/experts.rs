@@ -30,3 +30,32 @@ fn the_tutorials_commands_run() {
     outputs.iter().zip(starts).for_each(|(output, start)| assert!(output.starts_with(start), "{output}"));
     assert!(outputs[0].contains("Is there an expert effect? Yes"));
 }
+
+#[test]
+fn a_fit_removes_an_earlier_pools_files_and_nobody_elses() {
+    let (example, folder) =
+        (Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/experts"), tempfile::tempdir().unwrap());
+    let (network, answers, out) =
+        (example.join("network.csv"), example.join("answers.csv"), folder.path().join("out"));
+    let placate = || Command::new(env!("CARGO_BIN_EXE_placate"));
+    printed(
+        placate()
+            .args(["experts", "pool", "--network"])
+            .arg(network)
+            .arg("--answers")
+            .arg(&answers)
+            .arg("--out")
+            .arg(&out),
+    );
+    let present = || ["consensus.csv", "experts.placate", "biases.csv"].map(|file| out.join(file).exists());
+    assert_eq!(present(), [true; 3]);
+    fs::write(out.join("biases.csv"), "my own notes").unwrap();
+    printed(
+        placate()
+            .args(["fit", "probability ~ 1", "--family", "gaussian", "--data"])
+            .arg(answers)
+            .arg("--out")
+            .arg(&out),
+    );
+    assert_eq!(present(), [false, false, true]);
+}

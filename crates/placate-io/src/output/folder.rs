@@ -42,9 +42,8 @@ pub fn check_report_folder(dir: &Path) -> Result<()> {
     check_folder(dir, &[file]).and_then(|()| check_signed(dir, file, signature))
 }
 
-/// Removes an earlier fit's report, but nobody else's file of that name.
-pub(super) fn remove_report(dir: &Path) -> Result<()> {
-    let Document { file, signature, .. } = Document::report("");
+/// Removes an earlier result, but nobody else's file of that name.
+pub(super) fn remove_signed(dir: &Path, file: &str, signature: &[u8]) -> Result<()> {
     let path = dir.join(file);
     if path.is_file() && check_signed(dir, file, signature).is_ok() {
         fs::remove_file(&path)
@@ -127,7 +126,7 @@ pub(super) fn write_all(dir: &Path, sheets: &[Sheet], documents: &[Document]) ->
     publish(&dir, parent, sheets, documents).map_err(failed)
 }
 
-fn files<'a>(sheets: &[Sheet<'a>], documents: &[Document<'a>]) -> Vec<&'a str> {
+pub(super) fn files<'a>(sheets: &[Sheet<'a>], documents: &[Document<'a>]) -> Vec<&'a str> {
     sheets.iter().map(|sheet| sheet.file).chain(documents.iter().map(|document| document.file)).collect()
 }
 

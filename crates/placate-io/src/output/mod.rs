@@ -2,6 +2,7 @@
 
 mod folder;
 mod frame;
+pub mod pool;
 mod record;
 mod sheet;
 mod tables;

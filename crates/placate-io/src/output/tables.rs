@@ -4,8 +4,10 @@ use std::path::Path;
 
 use placate::{HeldOut, Posterior, Result, Scores};
 
-use super::Sheet;
-use super::folder::{Document, check_folder, check_replaceable, check_signed, remove_report, write_all};
+use super::folder::{
+    Document, check_folder, check_replaceable, check_signed, files, remove_signed, write_all,
+};
+use super::{Record, Sheet, pool};
 use crate::saved;
 
 /// Each table's file and header.
@@ -36,7 +38,7 @@ pub fn write_fit(dir: &Path, posterior: &Posterior, scores: Option<&Scores>) -> 
 }
 
 /// As [`write_fit`], with more files that are written along with the fit's. An earlier fit's report
-/// is removed, unless [`Document::report`] is among them to replace it.
+/// and [`pool`] files are removed, unless these replace them.
 ///
 /// # Errors
 /// As for [`write_fit`], for these files too.
@@ -53,8 +55,18 @@ pub fn write_fit_with(
     let (signature, body) = bytes.split_at(Posterior::SIGNATURE.len());
     let all = [documents, &[Document { file: saved::FILE, signature, body }]].concat();
     with_fit_sheets(posterior, scores, |own| write_all(dir, &[&own[..count], sheets].concat(), &all))?;
-    let has_report = documents.iter().any(|document| document.file == Document::report("").file);
-    if has_report { Ok(()) } else { remove_report(dir) }
+
+    let report = Document::report("");
+    let [consensus, experts] = [pool::CONSENSUS.1, pool::EXPERTS.1].map(Record::header);
+    let optional = [
+        (report.file, report.signature),
+        (pool::FILE, pool::SIGNATURE),
+        (pool::CONSENSUS.0, consensus.bytes()),
+        (pool::EXPERTS.0, experts.bytes()),
+    ];
+    let written = files(sheets, documents);
+    let mut stale = optional.into_iter().filter(|(file, _)| !written.contains(file));
+    stale.try_for_each(|(file, signature)| remove_signed(dir, file, signature))
 }
 
 /// Shows `visit` a fit's tables: its parameters, effects, predictor and scores.
