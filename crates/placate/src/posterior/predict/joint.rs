@@ -13,6 +13,8 @@ use crate::{Error, Model, Result};
 
 const DRAWS: usize = 8000;
 const FEWEST_DRAWS: usize = 1000;
+/// The draws that are turned into outputs together.
+const GATHERED: usize = 32;
 /// The most values that are held at once, over all draws.
 const MEMORY: usize = 60_000_000;
 /// The single rows that are predicted together.
@@ -52,11 +54,10 @@ pub(super) fn predict(extended: &Extended<'_>, request: &Request<'_>) -> Result<
         Contrast::Difference
     });
 
-    let mut draws = vec![Vec::new(); count];
-    posterior.draws(count, request.seed, |draw| {
+    let outputs = |(index, z, targets): (usize, Vec<f64>, Vec<f64>)| {
         let (hypers, mut rng) = (
-            model.family_values(&model.hypers.values(&draw.z)),
-            random_stream(request.seed ^ 1 << 63, draw.index as u64),
+            model.family_values(&model.hypers.values(&z)),
+            random_stream(request.seed ^ 1 << 63, index as u64),
         );
         let mut totals = |set: &Outputs<'_>| {
             let mut totals = vec![0.0; set.keys.len()];
@@ -64,9 +65,9 @@ pub(super) fn predict(extended: &Extended<'_>, request: &Request<'_>) -> Result<
                 totals[output] += weight
                     * match request.scale {
                         Scale::Observation => {
-                            model.family.sample(set.companions[row], draw.targets[target], hypers, &mut rng)
+                            model.family.sample(set.companions[row], targets[target], hypers, &mut rng)
                         }
-                        scale => scale.of(model, target, draw.targets[target], hypers),
+                        scale => scale.of(model, target, targets[target], hypers),
                     };
             }
             totals
@@ -82,10 +83,19 @@ pub(super) fn predict(extended: &Extended<'_>, request: &Request<'_>) -> Result<
                 };
             }
         }
-        draws[draw.index] = values;
+        (index, values)
+    };
+    // Draws arrive one at a time, and are gathered so that every thread has rows to work on.
+    let (mut draws, mut waiting) = (Vec::with_capacity(count), Vec::new());
+    posterior.draws(count, request.seed, |draw| {
+        waiting.push((draw.index, draw.z, draw.targets));
+        if waiting.len() == GATHERED || draws.len() + waiting.len() == count {
+            draws.par_extend(waiting.par_drain(..).map(outputs));
+        }
     })?;
+    draws.sort_unstable_by_key(|draw| draw.0);
     let summarise = |(output, key): (usize, &Key)| {
-        let mut values: Vec<f64> = draws.iter().map(|draw| draw[output]).collect();
+        let mut values: Vec<f64> = draws.iter().map(|draw| draw.1[output]).collect();
         let exceed = request
             .exceed
             .map(|threshold| values.iter().filter(|&&value| value > threshold).count() as f64 / count as f64);

@@ -147,9 +147,12 @@ impl Posterior {
             return deliver(joint::predict(&Extended::new(self, &tables, request)?, request)?);
         }
         let marginally = marginal::suits(self, request);
-        // Each batch builds the model again, which only a small model makes cheap.
+        // Each batch builds and factorises the model again, which only a small model makes cheap.
         let batch = if marginally {
-            100_000.max(2 * self.model.pattern.size()).max(self.model.fitted())
+            100_000
+                .max(2 * self.model.pattern.size())
+                .max(self.model.fitted())
+                .max(self.model.size().factor / 10)
         } else {
             joint::BATCH
         };
