@@ -1,4 +1,4 @@
-# The cases that R-INLA can fit, with its default settings and placate's default priors on the hyperparameters.
+# The cases that R-INLA can fit, with its default settings and placate's default hyperpriors.
 # It would need tens of gigabytes for `million-areas`, and 13 GB for the constraints of `country` alone.
 
 suppressPackageStartupMessages(library(INLA))
@@ -29,7 +29,7 @@ results <- function(fit, coefficients = character(), terms = character()) {
   )
 }
 
-# A Kronecker product of scaled structures, with the constraints of a type IV interaction less a redundant one.
+# A Kronecker product of scaled structures, and the type IV constraints less a redundant one.
 type_iv <- function(space, years) {
   scaled <- function(r) INLA::inla.scale.model(r, list(A = matrix(1, 1, nrow(r)), e = 0))
   areas <- nrow(space)
@@ -45,7 +45,7 @@ matching_mesh <- function(sites, margin) {
   nodes <- nrow(read.csv("fit/effects.csv"))
   edge <- 1.5
   for (attempt in 1:8) {
-    mesh <- fmesher::fm_mesh_2d_inla(loc.domain = sites, max.edge = c(edge, 2 * edge), offset = c(edge, margin))
+    mesh <- fmesher::fm_mesh_2d_inla(loc.domain = sites, max.edge = edge * 1:2, offset = c(edge, margin))
     if (abs(mesh$n / nodes - 1) < 0.02) break
     edge <- edge * sqrt(mesh$n / nodes)
   }

@@ -18,7 +18,8 @@ models <- list(
     # An island has an independent effect.
     Matrix::diag(penalty) <- pmax(Matrix::diag(penalty), 1)
     field <- as_field(penalty, data$area)
-    formula <- deaths ~ nonwhite + offset(log(expected)) + s(area, bs = "mrf", xt = field) + s(alone, bs = "re")
+    formula <- deaths ~ nonwhite + offset(log(expected)) +
+      s(area, bs = "mrf", xt = field) + s(alone, bs = "re")
     coef(timed(gam(formula, poisson, data, method = "REML")))["nonwhite"]
   },
   groups = function(data) {

@@ -1,7 +1,7 @@
 # Fits one case with one R package: Rscript peer.R CASE PLACATE
 #
-# models.R loads the package, and defines its `version` and its `models`. Each model takes the data, passes its
-# fitting call through `timed`, and returns estimates under placate's names for them.
+# models.R loads the package, and defines its `version` and its `models`. Each model takes the data, passes
+# its fitting call through `timed`, and returns estimates under placate's names for them.
 
 arguments <- commandArgs(trailingOnly = TRUE)
 placate <- arguments[2]

@@ -21,7 +21,7 @@ fn words(line: &str) -> Vec<&str> {
 pub fn inputs() -> Vec<Input> {
     let refit = |options| [&fit(MAPPED, "poisson")[..6], &words(options)].concat();
     vec![
-        Input::new("rows", [1_000, 10_000], saved_fits)
+        Input::new("rows", [500, 4_000], saved_fits)
             .job("command predict", &words("predict fit"))
             .job("command predict, exceedance", &words("predict fit --scale rate --exceed 1.2"))
             .job("command predict, later years", &words("predict fit --data later.csv"))
@@ -37,7 +37,8 @@ pub fn inputs() -> Vec<Input> {
             .job("command compare", &words("compare fit simpler"))
             .job("command sensitivity", &words("sensitivity fit"))
             .job("command fit, dry run", &refit("--dry-run"))
-            .job("command fit, scores", &refit("--scores"))
+            .job("command fit, scores", &refit("--scores")),
+        Input::new("rows", [500, 1_000], mapped_years)
             .job("command fit, scores by area", &refit("--leave-out area"))
             .job("command fit, scores by nearest rows", &refit("--leave-out-nearest 5")),
         Input::new("rows", [1_000, 100_000], saved_field)
@@ -63,8 +64,8 @@ pub fn inputs() -> Vec<Input> {
     ]
 }
 
-/// A map by year, two fits of it, and as many rows again for the years that follow.
-fn saved_fits(simulation: &mut Simulation<'_>, rows: usize) -> Result<()> {
+/// A map by year, and as many rows again for the years that follow.
+fn mapped_years(simulation: &mut Simulation<'_>, rows: usize) -> Result<()> {
     let risks = simulation.map(rows / YEARS, true)?;
     for (file, first_year) in [("data.csv", 0), ("later.csv", YEARS)] {
         let header = ["cases", "expected", "x", "area", "year"];
@@ -75,6 +76,12 @@ fn saved_fits(simulation: &mut Simulation<'_>, rows: usize) -> Result<()> {
             [cases, expected, x, area as f64, year]
         })?;
     }
+    Ok(())
+}
+
+/// The same, with two fits.
+fn saved_fits(simulation: &mut Simulation<'_>, rows: usize) -> Result<()> {
+    mapped_years(simulation, rows)?;
     let simpler = fit("cases ~ x + offset(log(expected)) + (1 | area)", "poisson");
     Run::placate(simulation.folder)?.with(&simpler[..7]).with(["simpler"]).once()?;
     Run::placate(simulation.folder)?.with(fit(MAPPED, "poisson")).once().map(drop)

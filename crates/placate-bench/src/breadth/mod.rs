@@ -18,12 +18,38 @@ pub struct Arguments {
     names: Vec<String>,
     #[command(flatten)]
     data: Data,
-    /// Stop any run after this long
-    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
+    /// What does the jobs. For a package, the time is that of its call, and the memory the interpreter's
+    #[arg(long, value_enum, default_value_t = Front::Command)]
+    through: Front,
+    /// Stop any run after this long, and leave out that job's larger sizes
+    #[arg(long, value_name = "SECONDS", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
     limit: u32,
     /// Keep the inputs in this folder, and print each run's command on standard error
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Front {
+    /// The `placate` beside this program
+    Command,
+    /// The package in the `python3` on the path
+    Python,
+    /// The package in the `Rscript` on the path
+    R,
+}
+
+impl Front {
+    /// A program that takes the command's arguments.
+    fn program(self, folder: &Path) -> Result<Run<'_>> {
+        let (interpreter, file, script) = match self {
+            Self::Command => return Run::placate(folder),
+            Self::Python => ("python3", "breadth.py", include_str!("../../scripts/breadth.py")),
+            Self::R => ("Rscript", "breadth.R", include_str!("../../scripts/breadth.R")),
+        };
+        fs::write(folder.join(file), script)?;
+        Ok(Run::new(interpreter, folder).with([file]))
+    }
 }
 
 /// Writes an input of some size.
@@ -93,7 +119,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             folders.push(folder);
         }
         for job in &input.jobs {
-            let runs = [0, 1, 2].map(|size| arguments.time(job, &folders[size]));
+            let mut runs = Vec::new();
+            for folder in &folders {
+                if runs.iter().all(Result::is_ok) {
+                    runs.push(arguments.time(job, folder));
+                }
+            }
             failures +=
                 runs.iter().filter(|run| matches!(run, Err(e) if e.kind() != ErrorKind::TimedOut)).count();
             println!(
@@ -109,26 +140,29 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
 impl Arguments {
     fn time(&self, job: &Job, folder: &Path) -> Result<Measurement> {
-        let run = Run::placate(folder)?.with(&job.arguments).within(self.limit);
+        let run = self.through.program(folder)?.with(&job.arguments).within(self.limit);
         if self.keep.is_some() {
             eprintln!("{run}");
         }
-        run.once()
+        let whole = run.once()?;
+        let seconds = if self.through == Front::Command { whole.seconds } else { whole.value("seconds")? };
+        Ok(Measurement { seconds, ..whole })
     }
 }
 
-fn cells(runs: &[Result<Measurement>; 3]) -> String {
-    let [_, large, largest] = runs.each_ref().map(|run| run.as_ref().ok());
+fn cells(runs: &[Result<Measurement>]) -> String {
+    let [large, largest] = [1, 2].map(|size| runs.get(size)?.as_ref().ok());
     let growth =
         |of: fn(&Measurement) -> f64| large.zip(largest).map(|(a, b)| format!("{:.1}", of(b) / of(a)));
-    let times = runs.iter().map(|run| Some(run.as_ref().map_or_else(unfinished, |run| rounded(run.seconds))));
+    let times =
+        (0..3).map(|size| Some(runs.get(size)?.as_ref().map_or_else(unfinished, |run| rounded(run.seconds))));
     let memory = [large, largest].map(|run| run.map(|run| format!("{:.0}", run.megabytes)));
     let cells = times.chain([growth(|run| run.seconds)]).chain(memory).chain([growth(|run| run.megabytes)]);
     cells.map(Option::unwrap_or_default).chain([notes(runs)]).collect::<Vec<_>>().join(" | ")
 }
 
 /// The sizes at which a fit's verdict tells of an exact method, or of doubt.
-fn notes(runs: &[Result<Measurement>; 3]) -> String {
+fn notes(runs: &[Result<Measurement>]) -> String {
     let note = |word: &str| {
         let found = runs.iter().zip(["small", "large", "10 × large"]);
         let found = found.filter(|(run, _)| run.as_ref().is_ok_and(|run| run.output.contains(word)));

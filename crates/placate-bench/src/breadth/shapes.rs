@@ -30,7 +30,7 @@ pub fn inputs() -> Vec<Input> {
         Input::new("rows", [500, 2_000], |simulation, rows| crossed(simulation, rows, 20))
             .job("shape 20 hyperparameters", &fit(&groups(20), "poisson")),
         grouped("shape sparse binary groups", [500, 10_000], "binomial", &[]),
-        grouped("shape MCMC", [200, 500], "binomial", &["--method", "mcmc"]),
+        grouped("shape MCMC", [100, 200], "binomial", &["--method", "mcmc"]),
     ]
 }
 

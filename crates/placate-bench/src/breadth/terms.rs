@@ -38,7 +38,7 @@ fn levels(example: &str, rows: usize) -> [usize; 3] {
     } else if has(example, "group") && has(example, "time") {
         [(rows / 4).isqrt(); 3]
     } else {
-        [rows / 20, rows / if has(example, "by") { 50 } else { 4 }, rows / 4]
+        [rows / 20, rows / if has(example, "by") { 50 } else { 4 }, rows / 5]
     };
     std::array::from_fn(|k| if has(example, ["group", "area", "time"][k]) { levels[k] } else { 1 })
 }
@@ -53,8 +53,8 @@ fn write(example: &str, simulation: &mut Simulation<'_>, rows: usize) -> Result<
     }
     // Space is a square with four rows to each unit of area. Time and `east` alone are lines through the field.
     let (side, field) =
-        (if has(example, "north") { (rows as f64 / 4.0).sqrt() } else { 1.0 }, simulation.matern(0.5, 8.0));
-    let trend: Vec<f64> = (0..times).map(|time| field(time as f64 / 4.0, -100.0)).collect();
+        (if has(example, "north") { (rows as f64 / 4.0).sqrt() } else { 1.0 }, simulation.matern(0.4, 15.0));
+    let trend: Vec<f64> = (0..times).map(|time| field(time as f64 / 2.0, -100.0)).collect();
     simulation.table(["count", "dose", "x", "group", "area", "time", "east", "north"], rows, |draw, row| {
         let (time, [dose, x]) = (row % times, [1.0; 2].map(|sd| draw.normal(sd)));
         let (group, area) = (row / times % groups.len(), row / times % risks.len());
