@@ -44,10 +44,12 @@ def spell(values: Any) -> list[str]:
 
 
 def _plain(name: str, values: NDArray[Any], missing: Any = None) -> Converted:
-    """Floats and times mark what is missing themselves; integers and booleans need the mask."""
+    """Floats, times and durations mark what is missing themselves; integers and booleans need the mask."""
     kind = values.dtype.kind
     if kind == "f":
         return Converted(Column.numbers(name, array(values, np.float64)), kind)
+    if kind == "m":
+        return _plain(name, values / np.timedelta64(1, "D"))
     if kind == "M":
         seconds = (values - np.datetime64(0, "s")) / np.timedelta64(1, "s")
         return Converted(Column.times(name, array(seconds, np.float64)), kind)
@@ -77,7 +79,7 @@ def _from_pandas(name: str, series: "pd.Series[Any]") -> Converted:
         return _from_arrow(name, sys.modules["pyarrow"].array(series))
     if isinstance(dtype, pd.DatetimeTZDtype):
         series = series.dt.tz_localize(None)
-    if isinstance(series.dtype, np.dtype) and dtype.kind in "fiubM":
+    if isinstance(series.dtype, np.dtype) and dtype.kind in "fiubmM":
         return _plain(name, series.to_numpy(), np.zeros(len(series), np.uint8))
     if dtype.kind == "f":
         return _plain(name, series.to_numpy(np.float64, na_value=np.nan))
@@ -89,7 +91,7 @@ def _from_pandas(name: str, series: "pd.Series[Any]") -> Converted:
     except TypeError:  # The cells are lists or the like.
         codes, uniques = series.map(str).factorize()
     labels: pd.Index[Any] = pd.Index(uniques).infer_objects()
-    return _coded(name, labels if labels.dtype.kind in "fiubM" else list(map(str, labels.tolist())), codes)
+    return _coded(name, labels if labels.dtype.kind in "fiubmM" else list(map(str, labels.tolist())), codes)
 
 
 def _from_polars(name: str, series: Any) -> Converted:
@@ -108,6 +110,8 @@ def _from_polars(name: str, series: Any) -> Converted:
         return _plain(name, series.fill_null(strategy="zero").to_numpy(), series.is_null().to_numpy())
     if dtype.is_float() or dtype.is_decimal():
         return _plain(name, series.cast(pl.Float64).to_numpy())
+    if dtype == pl.Duration:
+        return _plain(name, series.to_numpy())
     if dtype in (pl.Date, pl.Datetime):
         return _plain(name, (series if dtype == pl.Date else series.dt.replace_time_zone(None)).to_numpy())
     return _from_pandas(name, pd.Series(series.to_list(), dtype=object))

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 import pandas as pd
 
 from . import _native
+from ._arguments import listed
 from ._errors import warn
-from ._tables import Data, frame, listed, table
+from ._tables import Data, frame, table
 
 
 def expected(

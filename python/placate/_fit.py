@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, Literal
 import pandas as pd
 
 from . import _native, _plots
+from ._arguments import how, listed, optional, whole
 from ._columns import convert
 from ._errors import InputError, warn
 from ._results import Findings, Report, Scores, Size, Verdict, as_html
-from ._tables import Data, Origin, Path, frame, listed, table
+from ._tables import Data, Origin, Path, frame, table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -130,11 +131,12 @@ class Fit(Described):
             seed: Seeds the draws that groups, contrasts and observations are made from.
         """
         by = listed(by)
-        also = [*by, *listed(weights or ())]
+        also = [*by, *listed(weights)]
         rows, origin = (None, self._origin) if data is None else table(data, self.formula, also)
         others = None if versus is None else table(versus, self.formula, also)[0]
         request = dict(data=rows, scale=scale, exceed=exceed, by=by, weights=weights, average=average)
-        cells = self._native.predict(dict(request, versus=others, contrast=contrast, seed=seed), threads)
+        request = dict(request, versus=others, contrast=contrast, seed=whole("seed", seed))
+        cells = self._native.predict(request, optional("threads", threads))
         return origin.by_group(cells, len(by)) if by else origin.by_row(cells)
 
     def draws(
@@ -147,6 +149,7 @@ class Fit(Described):
         threads: int | None = None,
     ) -> pd.DataFrame:
         """Joint draws of the parameters and, if asked, of each `term[level]` and `row[N]`, from 1."""
+        count, seed, threads = whole("count", count), whole("seed", seed), optional("threads", threads)
         names, values = self._native.draws(count, effects, predictor, seed, threads)
         index = pd.RangeIndex(count, name="draw")
         return pd.DataFrame(values.reshape(count, len(names)), index, names, copy=False)
@@ -184,13 +187,15 @@ class Fit(Described):
             leave_out = self._model.data().column(leave_out)
         elif leave_out is not None:
             leave_out = convert("leave_out", leave_out).column
-        totals, rows = self._native.scores(leave_out, nearest, threads)
+        totals, rows = self._native.scores(
+            leave_out, optional("nearest", nearest), optional("threads", threads)
+        )
         is_grouped = leave_out is not None or nearest is not None
         return Scores(frame(totals), self._origin.by_row(rows if is_grouped else rows[:3]))
 
     def sensitivity(self, *, seed: int = 1, threads: int | None = None) -> Findings:
         """How far each parameter moves, in posterior sds, when each prior is made tighter or looser."""
-        cells, text = self._native.sensitivity(("auto", seed, threads))
+        cells, text = self._native.sensitivity(how("auto", seed, threads))
         return Findings(frame(cells, 0), text)
 
     def report(self, *, exceed: float | None = None) -> Report:
@@ -238,5 +243,7 @@ def compare(fits: Mapping[str, Fit] | Iterable[Fit], *, threads: int | None = No
         fits: By name, or else they are known by their positions.
     """
     named = fits.items() if isinstance(fits, Mapping) else enumerate(fits)
-    cells, text = _native.compare([(str(name), fit._native) for name, fit in named], threads)
+    cells, text = _native.compare(
+        [(str(name), fit._native) for name, fit in named], optional("threads", threads)
+    )
     return Findings(frame(cells), text)

@@ -42,11 +42,13 @@ class Graph:
         if id is None and _is_map(source):
             id = _index_name(source)
         found = structure("map", source)
-        if id is None and rule == "queen" and snap is None and not pairs:
+        if id is None:
             self._native = found.graph()
+            if rule != "queen" or snap is not None or pairs:
+                raise InputError("`rule`, `snap` and `links` apply to a map\n  help: leave them out")
             self._account = f"areas: {len(self._native.ids())}, links: {len(self._native.edges())}"
         else:
-            self._native, self._account = found.neighbours(id or "", rule, snap, pairs)
+            self._native, self._account = found.neighbours(id, rule, snap, pairs)
 
     @property
     def ids(self) -> list[str]:

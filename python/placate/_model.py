@@ -1,24 +1,23 @@
 """From a formula and data to a model, and to its fit."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import pandas as pd
 
 from . import _native
+from ._arguments import Method, how, listed, whole
 from ._fit import Described, Fit
 from ._graphs import structure
 from ._results import as_html
-from ._tables import Data, Origin, frame, listed, table
-
-Method: TypeAlias = Literal["auto", "laplace", "mcmc"]
+from ._tables import Data, Origin, frame, table
 
 
 def fit(
     formula: str,
     data: Data,
     family: str,
-    priors: str | Iterable[str] = (),
+    priors: str | Iterable[str] | None = None,
     *,
     graphs: Mapping[str, Any] | None = None,
     link: str | None = None,
@@ -51,7 +50,7 @@ def fit(
         PlacateWarning: If the verdict is that the posterior is not reliable.
     """
     problem, origin = _problem(formula, data, family, priors, graphs, link, drop_missing)
-    return Fit(problem.fit((method, seed, threads)), origin)
+    return Fit(problem.fit(how(method, seed, threads)), origin)
 
 
 class Model(Described):
@@ -66,7 +65,7 @@ class Model(Described):
         formula: str,
         data: Data,
         family: str,
-        priors: str | Iterable[str] = (),
+        priors: str | Iterable[str] | None = None,
         *,
         graphs: Mapping[str, Any] | None = None,
         link: str | None = None,
@@ -77,7 +76,7 @@ class Model(Described):
 
     def fit(self, *, method: Method = "auto", seed: int = 1, threads: int | None = None) -> Fit:
         """The fit that `placate.fit` would give."""
-        return Fit(self._model.fit((method, seed, threads)), self._origin)
+        return Fit(self._model.fit(how(method, seed, threads)), self._origin)
 
     @property
     def notes(self) -> list[str]:
@@ -86,11 +85,11 @@ class Model(Described):
 
     def implications(self, seed: int = 1) -> pd.DataFrame:
         """What the priors imply on the scale of the response, beside what the data show."""
-        return frame(self._model.implications(seed))
+        return frame(self._model.implications(whole("seed", seed)))
 
     def summary(self, seed: int = 1) -> str:
         """The model's size, its priors and what they imply, as `placate fit --dry-run` prints them."""
-        return self._model.summary(seed)
+        return self._model.summary(whole("seed", seed))
 
     def __repr__(self) -> str:
         return f"<placate.Model {self.formula!r}: {self._heading()}>"
@@ -103,11 +102,13 @@ def _problem(
     formula: str,
     data: Data,
     family: str,
-    priors: str | Iterable[str],
+    priors: str | Iterable[str] | None,
     graphs: Mapping[str, Any] | None,
     link: str | None,
     drop_missing: bool,
 ) -> tuple[_native.Problem, Origin]:
+    if not isinstance(formula, str):
+        raise TypeError("the formula comes first, and is text such as 'y ~ x'")
     if not isinstance(graphs, Mapping | None):
         raise TypeError("`graphs` is a dict from the names in the formula, such as {'map': counties}")
     columns, origin = table(data, formula)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native, _plots
+from ._arguments import optional
 from ._columns import array
 from ._errors import InputError
 from ._graphs import Graph
@@ -48,9 +49,8 @@ class Prior:
         spline: tuple[int, int] | None = None,
         kld: Data | None = None,
     ) -> None:
-        context: dict[str, Any] = dict(
-            scale=scale, dim=dim, family=family, exchangeable=exchangeable, spline=spline
-        )
+        context: dict[str, Any] = dict(scale=scale, family=family, spline=spline and tuple(spline))
+        context |= dict(dim=optional("dim", dim), exchangeable=optional("exchangeable", exchangeable))
         context["graph"] = None if graph is None else Graph(graph)._native
         context["kld"] = None
         if kld is not None:
@@ -114,8 +114,11 @@ class Prior:
         return self._native.svg()
 
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
-        """Draws the density with matplotlib."""
-        x = self.ppf(np.linspace(0.002, 0.99, 400))
+        """Draws the density with matplotlib, without the far end of a long tail."""
+        low, upper, high = self.ppf([0.002, 0.75, 0.998])
+        if low == high:
+            raise InputError("a fixed value has no density to plot\n  help: state a distribution")
+        x = np.linspace(low, min(high, low + 4 * (upper - low)), 400)
         return _plots.density(self._native.noun(), x, self.pdf(x), ax)
 
     def __repr__(self) -> str:

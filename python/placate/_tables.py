@@ -1,7 +1,7 @@
 """Tables on their way in, and data frames on their way out."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
@@ -51,7 +51,7 @@ class Origin:
                 case "M":
                     return pd.to_datetime(labels, format="ISO8601")
                 case "b":
-                    return pd.Index(labels == "TRUE", name=name)
+                    return labels.map({"TRUE": True, "FALSE": False})
         except (ValueError, OverflowError):
             pass
         return labels
@@ -66,10 +66,6 @@ def frame(cells: Cells, keys: int = 1) -> pd.DataFrame:
             pd.MultiIndex.from_arrays(labels, names=names) if keys > 1 else pd.Index(labels[0], name=names[0])
         )
     return pd.DataFrame(dict(cells[keys:]), index, copy=False)
-
-
-def listed(texts: str | Iterable[str]) -> list[str]:
-    return [texts] if isinstance(texts, str) else list(texts)
 
 
 def table(data: Data, formula: str = "", also: Sequence[str] = ()) -> tuple[_native.Table, Origin]:
@@ -88,7 +84,9 @@ def _opened(data: Any) -> "tuple[pd.Index[Any] | None, list[str], Any]":
     if is_a(data, "polars", "DataFrame"):
         return None, data.columns, data.to_series
     if isinstance(data, Mapping):
-        if not any(isinstance(column, pd.Series) for column in data.values()):
+        # pandas aligns series, and repeats a single value down the other columns.
+        single = [pd.api.types.is_scalar(column) for column in data.values()]
+        if all(single) or not (any(single) or any(isinstance(column, pd.Series) for column in data.values())):
             return None, list(map(str, data)), list(data.values()).__getitem__
         data = pd.DataFrame(data)
     if isinstance(data, pd.DataFrame):

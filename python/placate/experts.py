@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, Literal
 import pandas as pd
 
 from . import _native, _plots
+from ._arguments import Method, how, listed, whole
 from ._columns import is_a
 from ._errors import warn
 from ._fit import Fit
-from ._model import Method
 from ._results import Report, as_html
-from ._tables import Data, Origin, Path, frame, listed, table
+from ._tables import Data, Origin, Path, frame, table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -121,7 +121,7 @@ class Pool(Network):
 def pool(
     network: Any,
     answers: Data,
-    priors: str | Iterable[str] = (),
+    priors: str | Iterable[str] | None = None,
     *,
     favourable: Mapping[str, str] | None = None,
     covariates: str | Iterable[str] = (),
@@ -149,8 +149,8 @@ def pool(
     """
     reading = dict(covariates=listed(covariates), group=group, percent=percent)
     pooling = dict(favourable=_settings(favourable), priors=listed(priors), censoring_margin=censoring_margin)
-    settings = dict(reading, **pooling, draws=draws)
-    return Pool(Network(network)._beliefs.pool(table(answers)[0], settings, (method, seed, threads)))
+    settings = dict(reading, **pooling, draws=whole("draws", draws))
+    return Pool(Network(network)._beliefs.pool(table(answers)[0], settings, how(method, seed, threads)))
 
 
 def _settings(states: Mapping[str, str] | None) -> list[str]:

@@ -59,6 +59,7 @@ MIDNIGHT = dt.datetime(2024, 2, 29)
         (["NA", None, " é"], ["NA", "", "é"]),
         ([MIDNIGHT.date(), None], ["2024-02-29", ""]),
         ([MIDNIGHT, None, MIDNIGHT.replace(hour=5)], ["2024-02-29", "", "2024-02-29 05:00:00"]),
+        ([dt.timedelta(hours=36), None], ["1.5", ""]),
         ([Decimal("1.5"), None], ["1.5", ""]),
         ([None, None], ["", ""]),
     ],
@@ -140,3 +141,9 @@ def test_levels_have_the_type_of_their_column(panel):
     assert table.join(fit.effect("area"), on="area")["mean"].notna().all()
     assert table.join(fit.effect("day"), on="day")["mean"].notna().all()
     assert fit.predict(by="area").index.tolist() == list(range(1, 10))
+
+
+def test_a_single_value_fills_its_column(panel, panel_fit):
+    rows = panel[panel["month"] == 36][:1]
+    found = panel_fit.predict({**rows.iloc[0], "rain": [0, rows["rain"].item()]})
+    assert found["q500"][1] == pytest.approx(panel_fit.predict()["q500"][rows.index[0]], rel=1e-3)

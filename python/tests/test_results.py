@@ -67,6 +67,8 @@ def test_report(panel_fit, saved, tmp_path):
     panel_fit.report().save(tmp_path / "page.html")
     assert (tmp_path / "page.html").read_bytes() == (saved / "report.html").read_bytes()
     (tmp_path / "mine.html").write_text("mine")
+    with pytest.raises(placate.InputError, match="not a finite number"):
+        panel_fit.report(exceed=np.nan)
     with pytest.raises(placate.InputError, match="not replaced"):
         panel_fit.report().save(tmp_path / "mine.html")
 
@@ -87,16 +89,16 @@ def test_expected_counts():
         "cases": [1, 6, 3, 2],
         "population": [100, 30, 300, 10],
     }
-    data["urban"] = [0.5, 0.5, None, None]
+    data["urban"] = [True, True, None, None]
     # The rates are 4/400 and 8/40.
     wanted = {
         "area": [1, 2],
-        "urban": [0.5, np.nan],
+        "urban": [True, np.nan],
         "cases": [7, 5],
         "population": [130, 310],
         "expected": [7, 5],
     }
-    for table in data, pd.DataFrame(data):
+    for table in data, pd.DataFrame(data).fillna(np.nan):
         pd.testing.assert_frame_equal(
             placate.expected(table, "area", "age"), pd.DataFrame(wanted), check_dtype=False
         )
@@ -127,6 +129,7 @@ def test_an_exception_has_the_commands_message_and_pickles(panel):
         ({"family": "poison"}, placate.InputError, "did you mean `poisson`"),
         ({"method": "nuts"}, placate.InputError, "no method"),
         ({"priors": "P(z.sd > 1) = 0.1"}, placate.InputError, "z.sd"),
+        ({"seed": -1}, placate.InputError, "`seed` cannot be -1"),
         ({"threads": 0}, placate.InputError, "0 threads"),
         ({"graphs": {"map": 3}}, TypeError, "what makes a graph"),
     ],

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use placate::{Error, Result};
+use placate::Result;
 use placate_experts::Beliefs;
 use placate_io::{Document, check_report_folder, write_documents};
 use placate_report::{Report, Settings};
@@ -25,9 +25,6 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { dir, svg, exceed }: Arguments) -> Result<()> {
-    if exceed.is_some_and(|threshold| !threshold.is_finite()) {
-        return Err(Error::input("--exceed is not a finite number").help("give a risk, such as 1.2"));
-    }
     let posterior = crate::load(&dir)?;
     check_report_folder(&dir)?;
     let beliefs = Beliefs::load(&dir).ok().filter(|_| posterior.model().data().column("expert").is_ok());

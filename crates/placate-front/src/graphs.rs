@@ -78,7 +78,7 @@ impl Structure {
         match &self.0 {
             Form::Graph(graph) => Ok(graph.clone()),
             Form::Map(_) => Err(Error::input("it is not known which of the map's columns names its areas")
-                .help("make a graph of the map first, with that column as `id`")),
+                .help("make a graph of the map, with that column as its `id`")),
             Form::Matrix(matrix) if matrix.1.iter().any(|entry| entry.2.is_nan()) => {
                 Err(Error::input("the matrix has a missing entry")
                     .help("write 0 where areas are not neighbours"))

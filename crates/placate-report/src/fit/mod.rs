@@ -6,7 +6,7 @@ mod maps;
 mod parameters;
 mod sample;
 
-use placate::{Posterior, Result, Scores};
+use placate::{Error, Posterior, Result, Scores};
 
 use crate::Report;
 use crate::intervals::{Interval, caterpillar};
@@ -29,6 +29,10 @@ impl Report {
     /// # Errors
     /// If the posterior can no longer be computed, or `exceed` is not finite.
     pub fn of_fit(posterior: &Posterior, settings: Settings<'_>) -> Result<Self> {
+        if settings.exceed.is_some_and(|threshold| !threshold.is_finite()) {
+            return Err(Error::input("the threshold to exceed is not a finite number")
+                .help("give a risk, such as 1.2"));
+        }
         let (model, sample) = (posterior.model(), Sample::new(posterior)?);
         let sections = vec![
             maps::section(posterior, settings.exceed)?,
