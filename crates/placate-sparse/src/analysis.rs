@@ -1,21 +1,12 @@
 //! The symbolic analysis: all that depends on the pattern alone, and so is done once.
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use faer::Side;
-use faer::perm::PermRef;
-use faer::sparse::linalg::SupernodalThreshold;
-use faer::sparse::linalg::cholesky::{
-    CholeskySymbolicParams, SymbolicCholesky, SymbolicCholeskyRaw, SymmetricOrdering,
-    factorize_symbolic_cholesky,
-};
-
 use crate::Pattern;
-use crate::bundle::bundle;
-use crate::order::{elimination_order, invert, postorder};
+use crate::order::{cheapest_tree, invert};
 use crate::solve::MultiplierRow;
+use crate::tree::{Branch, NONE, Tree};
 
 /// A linear constraint Σ wᵢxᵢ = 0. The constraints of one matrix must be orthogonal to each other.
 #[derive(Debug, Clone, PartialEq)]
@@ -45,7 +36,6 @@ impl Constraint {
 pub struct TooLarge;
 
 /// Consecutive columns of L with the same rows below them, stored as one dense block by columns.
-/// A simplicial factor is the case in which every panel has one column.
 #[derive(Debug, Clone)]
 pub(crate) struct Panel {
     pub first: u32,
@@ -53,6 +43,10 @@ pub(crate) struct Panel {
     /// The rows below the diagonal block, within the factor's list of row indices.
     pub below: Range<u32>,
     pub values: u32,
+    /// Its columns' entries of K.
+    entries: Range<u32>,
+    pub parent: u32,
+    pub first_child: u32,
 }
 
 impl Panel {
@@ -72,6 +66,11 @@ impl Panel {
     }
 
     #[inline(always)]
+    pub fn entries(&self) -> Range<usize> {
+        self.entries.start as usize..self.entries.end as usize
+    }
+
+    #[inline(always)]
     pub fn rows_below<'a>(&self, rows: &'a [u32]) -> &'a [u32] {
         &rows[self.below.start as usize..self.below.end as usize]
     }
@@ -81,21 +80,23 @@ impl Panel {
 #[derive(Debug)]
 pub struct Analysis {
     pub(crate) size: usize,
-    pub(crate) bordered: Pattern,
     /// The entries of the multipliers' and releases' columns, which follow H's own.
     pub(crate) border: Vec<f64>,
-    /// For each constraint, the positions in `bordered` of its anchor's diagonal and of its release's.
-    pub(crate) anchors: Vec<(usize, usize)>,
-    pub(crate) symbolic: SymbolicCholesky<u32>,
     /// The node that is eliminated at each step.
     pub(crate) order: Vec<u32>,
     pub(crate) panels: Vec<Panel>,
-    pub(crate) panel_of: Vec<u32>,
-    /// Where the factor holds each entry of H.
+    pub(crate) trunk: Branch,
+    /// Each panel's rows below, as steps and as rows of its parent's front.
+    pub(crate) rows: Vec<u32>,
+    pub(crate) in_parent: Vec<u32>,
+    /// K's entries in the order of the panels, each as a row and a column of its panel's front.
+    pub(crate) places: Vec<[u32; 2]>,
+    /// Where that order has each entry of K, the diagonal of each step, and for each constraint the diagonals of
+    /// its anchor and its release.
     pub(crate) stored_at: Vec<u32>,
-    /// The selected inverse's index map, made when it is first needed.
-    pub(crate) offsets: OnceLock<Vec<u32>>,
-    /// The square root's index map, likewise.
+    pub(crate) diagonals: Vec<u32>,
+    pub(crate) anchors: Vec<(usize, usize)>,
+    /// The square root's index map, made when it is first needed.
     pub(crate) multiplier_rows: OnceLock<Vec<MultiplierRow>>,
 }
 
@@ -106,46 +107,33 @@ impl Analysis {
     /// If the factor would have more than 2³¹ entries.
     pub fn new(pattern: &Pattern, constraints: &[Constraint], dense: usize) -> Result<Self, TooLarge> {
         let (bordered, border) = add_border(pattern, constraints);
-        let mut order = elimination_order(pattern, constraints, dense)?;
-        let (links, mut settings) = (bundle(&bordered, &mut order), CholeskySymbolicParams::default());
-        let mut structure = Cow::Borrowed(&bordered);
-        if !links.is_empty() {
-            // Only the supernodal kernel accepts a matrix with fewer entries than were analysed.
-            settings.supernodal_flop_ratio_threshold = SupernodalThreshold::FORCE_SUPERNODAL;
-            structure = Cow::Owned(Pattern::from_pairs(bordered.size(), bordered.entries().chain(links)));
-        }
-        let order = postorder(&structure, &order);
-        let rank = invert(&order);
-        let ordering = SymmetricOrdering::Custom(PermRef::new_checked(&order, &rank, order.len()));
-        let symbolic = factorize_symbolic_cholesky(structure.as_faer(), Side::Upper, ordering, settings)
-            .map_err(|_| TooLarge)?;
-        let panels = panels(&symbolic);
-        let panel_of =
-            panels.iter().zip(0..).flat_map(|(panel, index)| panel.columns().map(move |_| index)).collect();
-        let releases = pattern.size() + constraints.len()..;
-        let diagonal = |node: usize| bordered.position(node, node);
-        let anchors =
-            constraints.iter().zip(releases).map(|(c, node)| (diagonal(c.anchor), diagonal(node))).collect();
-        let mut analysis = Self {
+        let tree = cheapest_tree(pattern, &bordered, constraints, dense)?;
+        let (mut panels, trunk, rank) = (panels(&tree)?, Branch::new(&tree), invert(&tree.order));
+        let (mut places, stored_at) = sort_entries(&bordered, &rank, &mut panels);
+        let (rows, in_parent) = find_rows(&mut panels, &mut places, rank.len());
+        let diagonal = |node: usize| stored_at[bordered.position(node, node)];
+        let releases = constraints.iter().zip(pattern.size() + constraints.len()..);
+        Ok(Self {
             size: pattern.size(),
-            bordered,
             border,
-            anchors,
-            symbolic,
-            order,
+            diagonals: tree.order.iter().map(|&node| diagonal(node as usize)).collect(),
+            anchors: releases
+                .map(|(own, node)| (diagonal(own.anchor) as usize, diagonal(node) as usize))
+                .collect(),
+            order: tree.order,
             panels,
-            panel_of,
-            stored_at: Vec::new(),
-            offsets: OnceLock::new(),
+            trunk,
+            rows,
+            in_parent,
+            places,
+            stored_at,
             multiplier_rows: OnceLock::new(),
-        };
-        analysis.stored_at = pattern.entries().map(|(i, j)| analysis.locate(rank[i], rank[j])).collect();
-        Ok(analysis)
+        })
     }
 
     /// The number of values in the factor.
     pub fn factor_count(&self) -> usize {
-        self.symbolic.len_val()
+        self.panels.last().map_or(0, |last| last.block().end)
     }
 
     /// The floating-point operations of one factorisation, roughly.
@@ -161,28 +149,6 @@ impl Analysis {
 
     pub(crate) fn is_multiplier(&self, step: usize) -> bool {
         (self.size..self.size + self.anchors.len()).contains(&(self.order[step] as usize))
-    }
-
-    pub(crate) fn rows(&self) -> &[u32] {
-        match self.symbolic.raw() {
-            SymbolicCholeskyRaw::Simplicial(factor) => factor.row_idx(),
-            SymbolicCholeskyRaw::Supernodal(factor) => factor.row_idx(),
-        }
-    }
-
-    /// Where `row` stands within each column of `panel`.
-    pub(crate) fn offset_in(&self, panel: &Panel, row: u32) -> u32 {
-        match row - panel.first {
-            inside if inside < panel.width => inside,
-            _ => panel.width + panel.rows_below(self.rows()).partition_point(|&other| other < row) as u32,
-        }
-    }
-
-    /// Where the factor holds the entry that joins two steps of the elimination.
-    fn locate(&self, a: u32, b: u32) -> u32 {
-        let (column, row) = (a.min(b), a.max(b));
-        let panel = &self.panels[self.panel_of[column as usize] as usize];
-        panel.values + (column - panel.first) * panel.height() as u32 + self.offset_in(panel, row)
     }
 }
 
@@ -202,22 +168,66 @@ fn add_border(pattern: &Pattern, constraints: &[Constraint]) -> (Pattern, Vec<f6
     (bordered, border)
 }
 
-fn panels(symbolic: &SymbolicCholesky<u32>) -> Vec<Panel> {
-    match symbolic.raw() {
-        SymbolicCholeskyRaw::Simplicial(factor) => (factor.col_ptr().windows(2).zip(0..))
-            .map(|(ends, first)| Panel { first, width: 1, below: ends[0] + 1..ends[1], values: ends[0] })
-            .collect(),
-        SymbolicCholeskyRaw::Supernodal(factor) => (0..factor.n_supernodes())
-            .map(|s| {
-                let (first, start) = (factor.supernode_begin()[s], factor.col_ptr_for_row_idx()[s]);
-                let below = start..start + factor.supernode(s).pattern().len() as u32;
-                Panel {
-                    first,
-                    width: factor.supernode_end()[s] - first,
-                    below,
-                    values: factor.col_ptr_for_val()[s],
-                }
+/// The panels, without their entries or rows.
+fn panels(tree: &Tree) -> Result<Vec<Panel>, TooLarge> {
+    let values = tree.nodes.iter().map(|node| u64::from(node.width) * u64::from(node.width + node.below));
+    i32::try_from(values.sum::<u64>()).map_err(|_| TooLarge)?;
+    let mut first = 0;
+    let panel = |node: &crate::tree::Node| {
+        first += node.width;
+        let (first, width, parent) = (first - node.width, node.width, node.parent);
+        Panel { first, width, below: 0..0, values: 0, entries: 0..0, parent, first_child: NONE }
+    };
+    Ok(tree.nodes.iter().map(panel).collect())
+}
+
+/// Sorts K's entries by panel. Returns each as the steps of its row and its column, and where each went.
+fn sort_entries(bordered: &Pattern, rank: &[u32], panels: &mut [Panel]) -> (Vec<[u32; 2]>, Vec<u32>) {
+    let steps = || bordered.entries().map(|(i, j)| [rank[i].max(rank[j]), rank[i].min(rank[j])]);
+    let mut next = vec![0; rank.len() + 1];
+    steps().for_each(|[_, column]| next[column as usize + 1] += 1);
+    (1..next.len()).for_each(|column| next[column] += next[column - 1]);
+    panels
+        .iter_mut()
+        .for_each(|panel| panel.entries = next[panel.columns().start]..next[panel.columns().end]);
+    let (mut sorted, mut stored_at) = (vec![[0; 2]; bordered.count()], Vec::with_capacity(bordered.count()));
+    steps().for_each(|entry| {
+        let at = &mut next[entry[1] as usize];
+        sorted[*at as usize] = entry;
+        stored_at.push(std::mem::replace(at, *at + 1));
+    });
+    (sorted, stored_at)
+}
+
+/// Finds each panel's rows, which are those of its entries and of its children, and where each stands in its
+/// parent's front. Turns the steps of `entries` into places in their fronts.
+fn find_rows(panels: &mut [Panel], entries: &mut [[u32; 2]], steps: usize) -> (Vec<u32>, Vec<u32>) {
+    let (mut rows, mut in_parent, mut values) = (Vec::<u32>::new(), Vec::new(), 0);
+    let (mut seen_by, mut place, mut waiting) = (vec![NONE; steps], vec![0; steps], Vec::<usize>::new());
+    for index in 0..panels.len() {
+        let count = waiting.iter().rev().take_while(|&&child| panels[child].parent as usize == index).count();
+        let children = waiting.split_off(waiting.len() - count);
+        let inherited =
+            || children.iter().flat_map(|&child| panels[child].below.clone()).map(|at| at as usize);
+        let (columns, own) = (panels[index].columns(), &mut entries[panels[index].entries()]);
+        let mut below: Vec<u32> = (own.iter().map(|entry| entry[0]).chain(inherited().map(|at| rows[at])))
+            .filter(|&row| {
+                row as usize >= columns.end
+                    && std::mem::replace(&mut seen_by[row as usize], index as u32) != index as u32
             })
-            .collect(),
+            .collect();
+        below.sort_unstable();
+        columns.chain(below.iter().map(|&row| row as usize)).zip(0..).for_each(|(step, at)| place[step] = at);
+        own.iter_mut().for_each(|entry| *entry = entry.map(|step| place[step as usize]));
+        inherited().for_each(|at| in_parent[at] = place[rows[at] as usize]);
+
+        let panel = &mut panels[index];
+        (panel.below, panel.values) = (rows.len() as u32..(rows.len() + below.len()) as u32, values);
+        (panel.first_child, values) =
+            (children.first().map_or(NONE, |&child| child as u32), panel.block().end as u32);
+        rows.extend(below);
+        in_parent.resize(rows.len(), 0);
+        waiting.push(index);
     }
+    (rows, in_parent)
 }

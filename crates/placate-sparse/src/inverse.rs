@@ -1,166 +1,112 @@
-//! The selected inverse: S = K⁻¹ on the pattern of L, by Takahashi's recursion over panels.
+//! The selected inverse: S = K⁻¹ on each front, from the roots down, by Takahashi's recursion.
 //!
-//! For a panel with columns J and rows R below them, and U = L_RJ·L_JJ⁻¹,
-//! S_RJ = −S_RR·U and S_JJ = (L_JJ·D_J·L_JJᵀ)⁻¹ − Uᵀ·S_RJ. The rows R form a clique of L, so the
-//! later panels already hold all of S_RR.
+//! SL = L⁻ᵀD⁻¹ is upper triangular. So for columns J and the rows R below them, S_RJ·L_JJ = −S_RR·L_RJ, and
+//! S_JJ follows in the same way. The parent's front holds all of S_RR. Only the entries on K's pattern are kept.
 
-use faer::linalg::matmul::triangular::{BlockStructure as Shape, matmul};
-use faer::linalg::triangular_inverse::invert_unit_lower_triangular;
-use faer::prelude::{Reborrow, ReborrowMut};
-use faer::{Accum, MatMut, MatRef, Par};
+use std::ops::Range;
+
+use rayon::prelude::*;
 
 use crate::analysis::Panel;
+use crate::front::{Front, Product};
+use crate::runs::Runs;
+use crate::tally::{Kernel, timed};
+use crate::tree::Branch;
 use crate::{Analysis, Factor};
 
 impl Factor<'_> {
     /// Writes the entries of Σ on the analysed pattern to `selected`.
     pub fn invert(&mut self, selected: &mut [f64]) {
-        let analysis = self.analysis;
-        self.inverse.resize(self.values.len(), 0.0);
-        let (mut offsets, mut scratch) = (analysis.offsets(), Vec::new());
-        for panel in analysis.panels.iter().rev() {
-            let (earlier, later) = self.inverse.split_at_mut(panel.block().end);
-            let clique = Clique { analysis, panel, later, offsets: &mut offsets };
-            let (l, s) = (&self.values[panel.block()], &mut earlier[panel.values as usize..]);
-            if panel.width == 1 {
-                invert_column(clique, l, s)
-            } else {
-                invert_block(clique, l, s, &mut scratch)
-            }
-        }
-        selected.iter_mut().zip(&analysis.stored_at).for_each(|(s, &at)| *s = self.inverse[at as usize]);
+        timed(Kernel::Inverse, || {
+            let analysis = self.analysis;
+            analysis.invert_branch(&analysis.trunk, None, &self.values, &mut self.entries);
+            selected.iter_mut().zip(&analysis.stored_at).for_each(|(s, &at)| *s = self.entries[at as usize]);
+        });
     }
 }
 
 impl Analysis {
-    /// From the last panel to the first, for each run of its rows R that are columns of one later
-    /// panel: where those rows and the rest of R stand in that panel.
-    fn offsets(&self) -> &[u32] {
-        self.offsets.get_or_init(|| {
-            let mut offsets = Vec::new();
-            for panel in self.panels.iter().rev() {
-                let mut rest = panel.rows_below(self.rows());
-                while let Some(&row) = rest.first() {
-                    let owner = &self.panels[self.panel_of[row as usize] as usize];
-                    offsets.extend(rest.iter().map(|&row| self.offset_in(owner, row)));
-                    rest = &rest[rest.partition_point(|&row| row < owner.first + owner.width)..];
-                }
+    /// Fills `entries`, the branch's part of S. A fork's `root` comes with its S_RR.
+    fn invert_branch(&self, branch: &Branch, mut root: Option<Front>, values: &[f64], entries: &mut [f64]) {
+        let Some(base) = self.panels.get(branch.first).map(|first| first.entries().start) else { return };
+        let (mut open, mut forked, mut runs) = (Vec::<(u32, Front)>::new(), Vec::new(), Runs::default());
+        let mut forks = branch.forks.iter().rev().peekable();
+        for &index in branch.steps.iter().rev() {
+            let panel = &self.panels[index as usize];
+            let mut front = root
+                .take()
+                .unwrap_or_else(|| self.pass_down(panel, open.last().map(|open| &open.1), &mut runs));
+            open.pop_if(|parent| self.panels[parent.0 as usize].first_child == index);
+            if forks.next_if(|fork| fork.root() == index).is_some() {
+                forked.push(front);
+                continue;
             }
-            offsets
-        })
-    }
-}
-
-/// S_RR for one panel, scattered over the later ones.
-struct Clique<'a, 'b> {
-    analysis: &'a Analysis,
-    panel: &'a Panel,
-    later: &'a [f64],
-    offsets: &'a mut &'b [u32],
-}
-
-impl Clique<'_, '_> {
-    /// Calls `visit(k, column, offsets)` for each k, where S_RR[k + i, k] = column[offsets[i]].
-    #[inline(always)]
-    fn for_each_column(self, mut visit: impl FnMut(usize, &[f64], &[u32])) {
-        let (rows, mut k) = (self.panel.rows_below(self.analysis.rows()), 0);
-        while k < rows.len() {
-            let owner = &self.analysis.panels[self.analysis.panel_of[rows[k] as usize] as usize];
-            let (mut offsets, rest) = self.offsets.split_at(rows.len() - k);
-            *self.offsets = rest;
-            let block = &self.later[owner.values as usize - self.panel.block().end..];
-            while offsets.first().is_some_and(|&offset| offset < owner.width) {
-                visit(k, &block[offsets[0] as usize * owner.height()..], offsets);
-                (k, offsets) = (k + 1, &offsets[1..]);
+            let height = front.height;
+            extend(&mut front, &values[panel.block()], 0..panel.width as usize, height);
+            for (&[row, column], entry) in
+                self.places[panel.entries()].iter().zip(&mut entries[panel.entries().start - base..])
+            {
+                *entry = front.column(column as usize)[row as usize];
+            }
+            if panel.first_child < index {
+                open.push((index, front));
             }
         }
-    }
-}
-
-#[inline(always)]
-fn invert_column(clique: Clique<'_, '_>, l: &[f64], s: &mut [f64]) {
-    let (pivot, l, (diagonal, s)) = (l[0], &l[1..], s.split_at_mut(1));
-    s.fill(0.0);
-    clique.for_each_column(|k, column, offsets| {
-        let mut sum = column[offsets[0] as usize] * l[k];
-        for ((&offset, l_i), s_i) in offsets[1..].iter().zip(&l[k + 1..]).zip(&mut s[k + 1..]) {
-            let value = column[offset as usize];
-            *s_i -= value * l[k];
-            sum += value * l_i;
+        if !forked.is_empty() {
+            let parts = branch.split(entries, |panel| self.panels[panel].entries());
+            let forks = (&branch.forks, forked.into_par_iter().rev(), parts).into_par_iter().with_max_len(1);
+            forks.for_each(|(fork, root, entries)| self.invert_branch(fork, Some(root), values, entries));
         }
-        s[k] -= sum;
-    });
-    diagonal[0] = pivot.recip() - l.iter().zip(s).map(|(l, s)| l * *s).sum::<f64>();
+    }
+
+    /// A panel's front, with S_RR from its parent's.
+    fn pass_down(&self, panel: &Panel, parent: Option<&Front>, runs: &mut Runs) -> Front {
+        let (places, width) = (panel.rows_below(&self.in_parent), panel.width as usize);
+        let mut front = Front::zeros(panel.height());
+        if let Some(parent) = parent {
+            runs.find(places);
+            for (k, &place) in places.iter().enumerate() {
+                runs.gather(places, &mut front.column_mut(width + k)[width..], parent.column(place as usize));
+            }
+        }
+        front
+    }
 }
 
-fn invert_block(clique: Clique<'_, '_>, l: &[f64], s: &mut [f64], scratch: &mut Vec<f64>) {
-    use Accum::{Add, Replace};
-    use Shape::{Rectangular as Full, StrictTriangularUpper, TriangularLower as Lower};
-    use Shape::{UnitTriangularLower, UnitTriangularUpper};
+/// Extends S from the square between the columns J and `end` to one that takes in J too. The lower triangle of
+/// the new square must hold −Σₖ SᵢₖLₖⱼ over the k from `end` on.
+fn extend(front: &mut Front, l: &[f64], columns: Range<usize>, end: usize) {
+    let known = columns.end..end;
+    if !known.is_empty() {
+        front.subtract(Product { rows: known.clone(), columns: columns.clone(), depth: known.clone() }, l);
+        // Division by L_JJ, halved as in the factorisation but from the last column.
+        for done in 1..columns.len() {
+            let (next, span) = (columns.end - done, 1 << done.trailing_zeros());
+            let earlier = next.saturating_sub(span).max(columns.start)..next;
+            front.subtract(Product { rows: known.clone(), columns: earlier, depth: next..next + span }, l);
+        }
+        front.mirror(known.clone(), columns.clone());
+        front.subtract(Product { rows: columns.clone(), columns: columns.clone(), depth: known }, l);
+    }
+    if columns.len() <= 8 {
+        return finish(front, l, columns);
+    }
+    let middle = columns.start + (columns.len() / 2).next_multiple_of(4);
+    extend(front, l, middle..columns.end, columns.end);
+    extend(front, l, columns.start..middle, columns.end);
+}
 
-    let (width, below) = (clique.panel.width as usize, clique.panel.below.len());
-    scratch.resize(scratch.len().max(below * (below + width) + 2 * width * width), 0.0);
-    let (s_rr, rest) = scratch.split_at_mut(below * below);
-    clique.for_each_column(|k, column, offsets| {
-        s_rr[k * below + k..].iter_mut().zip(offsets).for_each(|(s, &offset)| *s = column[offset as usize]);
-    });
-    // One full product of a small block beats two triangular ones; mirroring a large one does not pay.
-    let is_mirrored = below <= 160;
-    if is_mirrored {
-        (1..below).for_each(|j| (0..j).for_each(|i| s_rr[j * below + i] = s_rr[i * below + j]));
+/// The recursion itself, on a square too small for vectors.
+fn finish(front: &mut Front, l: &[f64], square: Range<usize>) {
+    for j in square.clone().rev() {
+        let (later, l) = (j + 1..square.end, &l[j * front.height..]);
+        let mut diagonal = l[j].recip();
+        for i in later.clone() {
+            let sum: f64 = front.column(i)[later.clone()].iter().zip(&l[j + 1..]).map(|(s, l)| s * l).sum();
+            let entry = front.column(j)[i] - sum;
+            (front.column_mut(j)[i], front.column_mut(i)[j]) = (entry, entry);
+            diagonal -= entry * l[i];
+        }
+        front.column_mut(j)[j] += diagonal;
     }
-    let s_rr = MatRef::from_column_major_slice(s_rr, below, below);
-    let (u, rest) = rest.split_at_mut(below * width);
-    let mut u = MatMut::from_column_major_slice_mut(u, below, width);
-    let (mut inverse, mut scaled) =
-        MatMut::from_column_major_slice_mut(&mut rest[..2 * width * width], width, 2 * width)
-            .split_at_col_mut(width);
-    let (l_jj, l_rj) = MatRef::from_column_major_slice(l, width + below, width).split_at_row(width);
-    let (mut s_jj, mut s_rj) =
-        MatMut::from_column_major_slice_mut(s, width + below, width).split_at_row_mut(width);
-
-    invert_unit_lower_triangular(inverse.rb_mut(), l_jj, Par::Seq);
-    let pivots: Vec<f64> = (0..width).map(|i| l_jj[(i, i)].recip()).collect();
-    for j in 0..width {
-        scaled[(j, j)] = pivots[j];
-        (j + 1..width).for_each(|i| scaled[(i, j)] = inverse[(i, j)] * pivots[i]);
-    }
-    let inverse = inverse.rb();
-    matmul(
-        s_jj.rb_mut(),
-        Lower,
-        Replace,
-        inverse.transpose(),
-        UnitTriangularUpper,
-        scaled,
-        Lower,
-        1.0,
-        Par::Seq,
-    );
-    matmul(u.rb_mut(), Full, Replace, l_rj, Full, inverse, UnitTriangularLower, 1.0, Par::Seq);
-    matmul(
-        s_rj.rb_mut(),
-        Full,
-        Replace,
-        s_rr,
-        if is_mirrored { Full } else { Lower },
-        u.rb(),
-        Full,
-        -1.0,
-        Par::Seq,
-    );
-    if !is_mirrored {
-        matmul(
-            s_rj.rb_mut(),
-            Full,
-            Add,
-            s_rr.transpose(),
-            StrictTriangularUpper,
-            u.rb(),
-            Full,
-            -1.0,
-            Par::Seq,
-        );
-    }
-    matmul(s_jj, Lower, Add, u.rb().transpose(), Full, s_rj, Full, -1.0, Par::Seq);
 }

@@ -31,11 +31,24 @@
 mod analysis;
 mod bundle;
 mod factor;
+mod front;
 mod inverse;
 mod order;
 mod pattern;
+mod runs;
 mod solve;
+mod tally;
+mod tree;
 
 pub use analysis::{Analysis, Constraint, TooLarge};
 pub use factor::{Factor, NotDefinite};
 pub use pattern::Pattern;
+pub use tally::Kernel;
+
+/// Runs `work` compiled for the widest vector instructions that this processor has. Only code that
+/// is inlined into `work` benefits, so mark the closure `#[inline(always)]`.
+#[inline(always)]
+pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    // The bound matters: a closure that is not declared `FnOnce` is called through a shim, which is not inlined.
+    pulp::Arch::new().dispatch(work)
+}

@@ -1,31 +1,85 @@
-//! The order of elimination.
+//! The order of elimination: minimum degree, or nested dissection if that is cheaper.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::sparse::linalg::amd;
 
+use crate::bundle::bundle;
+use crate::tree::Tree;
 use crate::{Constraint, Pattern, TooLarge};
 
-const NONE: u32 = u32::MAX;
+/// The cost of a tree, in nanoseconds for each entry of the matrix, beyond which nested dissection is likely to
+/// repay its own time over a fit.
+const DISSECTION: f64 = 150.0;
+/// A cost so great that no order would make the factor fit in memory.
+const HOPELESS: f64 = 1e13;
 
-/// Orders the nodes of K: those of `pattern`, then a multiplier for each constraint, then
-/// a release for each. The first `dense` nodes go last.
-pub(crate) fn elimination_order(
+/// The tree of K, whose pattern is `bordered`. The first `dense` nodes go last.
+pub(crate) fn cheapest_tree(
     pattern: &Pattern,
+    bordered: &Pattern,
     constraints: &[Constraint],
     dense: usize,
-) -> Result<Vec<u32>, TooLarge> {
-    let (size, count) = (pattern.size(), constraints.len());
-    let mut rank: Vec<usize> = (size - dense..size).collect();
-    rank.extend(minimum_degree_ranks(pattern, dense)?);
+) -> Result<Tree, TooLarge> {
+    let tree = |ranks: &[usize]| {
+        let mut order = with_constraints(ranks, constraints, dense);
+        let links = bundle(bordered, &mut order);
+        Tree::new(bordered.size(), bordered.entries().chain(links), &order)
+    };
+    let ranks = minimum_degree_ranks(pattern, dense)?;
+    let greedy = tree(&ranks);
+    if greedy.cost() < DISSECTION * pattern.count() as f64 || greedy.cost() > HOPELESS {
+        return Ok(greedy);
+    }
+    let dissected = tree(&dissection_ranks(pattern, dense, &ranks)?);
+    Ok(if dissected.cost() < greedy.cost() { dissected } else { greedy })
+}
+
+/// Orders the nodes of K: those of H, then a multiplier for each constraint, then a release for each.
+fn with_constraints(ranks: &[usize], constraints: &[Constraint], dense: usize) -> Vec<u32> {
+    let mut rank: Vec<usize> = (ranks.len()..ranks.len() + dense).chain(ranks.iter().copied()).collect();
     let last_bound: Vec<usize> = constraints
         .iter()
         .map(|c| c.weights.iter().map(|&(node, _)| rank[node]).max().unwrap_or(0))
         .collect();
     rank.extend(last_bound.iter().chain(&last_bound));
     // The sort is stable, so each node is followed by its multipliers and then by their releases.
-    let mut order: Vec<u32> = (0..(size + 2 * count) as u32).collect();
+    let mut order: Vec<u32> = (0..rank.len() as u32).collect();
     order.sort_by_key(|&node| rank[node as usize]);
-    Ok(order)
+    order
+}
+
+/// When each node past the first `dense` is eliminated, by nested dissection. Two kinds of node would only hide the separators, and keep their `greedy` order:
+/// leaves of low degree, such as an effect for each row, go first, and nodes with very many neighbours go last.
+fn dissection_ranks(pattern: &Pattern, dense: usize, greedy: &[usize]) -> Result<Vec<usize>, TooLarge> {
+    let size = greedy.len();
+    let edges =
+        || pattern.entries().filter(|&(i, j)| i >= dense && i != j).map(|(i, j)| (i - dense, j - dense));
+    let mut degrees = vec![0usize; size];
+    edges().for_each(|(i, j)| (degrees[i], degrees[j]) = (degrees[i] + 1, degrees[j] + 1));
+    let is_hub = |node: usize| degrees[node].pow(2) > 25 * size;
+    let mut others = vec![0; size];
+    edges()
+        .filter(|&(i, j)| !is_hub(i) && !is_hub(j))
+        .for_each(|(i, j)| (others[i], others[j]) = (others[i] + 1, others[j] + 1));
+    let stage = |node: usize| if is_hub(node) { 2 } else { usize::from(others[node] > 1) };
+    let core: Vec<usize> = (0..size).filter(|&node| stage(node) == 1).collect();
+    let (mut within, mut neighbours) = (greedy.to_vec(), vec![Vec::new(); core.len()]);
+    core.iter().enumerate().for_each(|(index, &node)| within[node] = index);
+    for (i, j) in edges().filter(|&(i, j)| stage(i) == 1 && stage(j) == 1) {
+        neighbours[within[i]].push(within[j] as i32);
+        neighbours[within[j]].push(within[i] as i32);
+    }
+    let ends = neighbours.iter().scan(0, |end, own| {
+        *end += own.len() as i32;
+        Some(*end)
+    });
+    let (starts, rows): (Vec<i32>, _) = ([0].into_iter().chain(ends).collect(), neighbours.concat());
+    let graph = feral_metis::CscPattern::new(core.len(), &starts, &rows).ok_or(TooLarge)?;
+    let order = feral_metis::metis_order(&graph).map_err(|_| TooLarge)?;
+    order.into_iter().enumerate().for_each(|(rank, index)| within[core[index as usize]] = rank);
+    let mut order: Vec<u32> = (0..size as u32).collect();
+    order.sort_by_key(|&node| (stage(node as usize), within[node as usize]));
+    Ok(invert(&order).into_iter().map(|rank| rank as usize).collect())
 }
 
 /// When each node past the first `dense` is eliminated, by approximate minimum degree.
@@ -48,41 +102,4 @@ pub(crate) fn invert(order: &[u32]) -> Vec<u32> {
     let mut rank = vec![0; order.len()];
     order.iter().zip(0..).for_each(|(&node, position)| rank[node as usize] = position);
     rank
-}
-
-/// An order with the same fill in which each subtree of the elimination tree is contiguous, as
-/// supernodes need.
-pub(crate) fn postorder(pattern: &Pattern, order: &[u32]) -> Vec<u32> {
-    let (size, rank) = (order.len(), invert(order));
-    let permuted =
-        Pattern::from_pairs(size, pattern.entries().map(|(i, j)| (rank[i] as usize, rank[j] as usize)));
-    // Liu's algorithm, with path compression through `ancestor`.
-    let (mut parent, mut ancestor) = (vec![NONE; size], vec![NONE; size]);
-    for j in 0..size as u32 {
-        for mut node in permuted.column(j as usize).iter().copied() {
-            while node < j {
-                let next = std::mem::replace(&mut ancestor[node as usize], j);
-                if next == NONE {
-                    parent[node as usize] = j;
-                }
-                node = next;
-            }
-        }
-    }
-    let mut subtree = vec![1; size];
-    for node in 0..size {
-        if parent[node] != NONE {
-            subtree[parent[node] as usize] += subtree[node];
-        }
-    }
-    // From the roots down, each node takes the last free stretch of its parent's.
-    let (mut free_end, mut roots_end, mut result) = (vec![0; size], size, vec![0; size]);
-    for node in (0..size).rev() {
-        let end = if parent[node] == NONE { &mut roots_end } else { &mut free_end[parent[node] as usize] };
-        let position = *end - 1;
-        *end -= subtree[node];
-        free_end[node] = position;
-        result[position] = order[node];
-    }
-    result
 }

@@ -1,9 +1,21 @@
 //! Products with Σ and with its square root.
 
-use crate::{Analysis, Factor};
+use crate::{Analysis, Factor, vectorised};
 
 /// A multiplier's step in the elimination, and its row of L as (column, position).
 pub(crate) type MultiplierRow = (usize, Vec<(u32, u32)>);
+
+/// Calls a kernel with the width of a strip, of `$count` values in at most four columns, as a constant.
+macro_rules! with_width {
+    ($count:expr, $height:expr, $kernel:ident($($argument:expr),*)) => {
+        match $count {
+            count if count == $height => $kernel::<N, 1>($($argument),*),
+            count if count == 2 * $height => $kernel::<N, 2>($($argument),*),
+            count if count == 3 * $height => $kernel::<N, 3>($($argument),*),
+            _ => $kernel::<N, 4>($($argument),*),
+        }
+    };
+}
 
 impl Factor<'_> {
     /// Replaces b by Σb: the x that minimises ½xᵀHx − bᵀx under the constraints.
@@ -59,27 +71,19 @@ impl Factor<'_> {
 
     /// x ← L⁻¹x.
     fn forward<const N: usize>(&self, x: &mut [[f64; N]]) {
-        let (rows, mut local) = (self.analysis.rows(), Vec::new());
-        pulp::Arch::new().dispatch(
+        let mut local = Vec::new();
+        vectorised(
             #[inline(always)]
             || {
                 for panel in &self.analysis.panels {
-                    let (below, block) = (panel.rows_below(rows), &self.values[panel.block()]);
-                    if panel.width == 1 {
-                        let known = x[panel.first as usize];
-                        below
-                            .iter()
-                            .zip(&block[1..])
-                            .for_each(|(&i, &l)| subtract(&mut x[i as usize], l, known));
+                    // A sparse x reaches only the panels on its way to the root.
+                    if x[panel.columns()].iter().all(|x| *x == [0.0; N]) {
                         continue;
                     }
+                    let (below, height) = (panel.rows_below(&self.analysis.rows), panel.height());
                     gather(&mut local, &x[panel.columns()], below, x);
-                    for (j, column) in block.chunks_exact(panel.height()).enumerate() {
-                        let known = local[j];
-                        local[j + 1..]
-                            .iter_mut()
-                            .zip(&column[j + 1..])
-                            .for_each(|(x, &l)| subtract(x, l, known));
+                    for (first, l) in (0..).step_by(4).zip(self.values[panel.block()].chunks(4 * height)) {
+                        with_width!(l.len(), height, push(&l[first..], height, &mut local[first..]));
                     }
                     let (own, rest) = local.split_at(panel.width as usize);
                     x[panel.columns()].copy_from_slice(own);
@@ -91,28 +95,23 @@ impl Factor<'_> {
 
     /// x ← L⁻ᵀD⁻¹x.
     fn backward<const N: usize>(&self, x: &mut [[f64; N]]) {
-        let (rows, mut local) = (self.analysis.rows(), Vec::new());
-        pulp::Arch::new().dispatch(
+        let mut local = Vec::new();
+        vectorised(
             #[inline(always)]
             || {
-                x.iter_mut().zip(&self.pivots).for_each(|(x, pivot)| x.iter_mut().for_each(|x| *x /= pivot));
+                for (x, pivot) in x.iter_mut().zip(&self.pivots) {
+                    let inverse = pivot.recip();
+                    x.iter_mut().for_each(|x| *x *= inverse);
+                }
                 for panel in self.analysis.panels.iter().rev() {
-                    let (below, block) = (panel.rows_below(rows), &self.values[panel.block()]);
-                    if panel.width == 1 {
-                        let mut sum = x[panel.first as usize];
-                        below
-                            .iter()
-                            .zip(&block[1..])
-                            .for_each(|(&i, &l)| subtract(&mut sum, l, x[i as usize]));
-                        x[panel.first as usize] = sum;
-                        continue;
+                    let (block, height, width) =
+                        (&self.values[panel.block()], panel.height(), panel.width as usize);
+                    gather(&mut local, &x[panel.columns()], panel.rows_below(&self.analysis.rows), x);
+                    for first in (0..width.div_ceil(4)).rev().map(|strip| 4 * strip) {
+                        let l = &block[first * height..width.min(first + 4) * height];
+                        with_width!(l.len(), height, pull(&l[first..], height, &mut local[first..]));
                     }
-                    gather(&mut local, &x[panel.columns()], below, x);
-                    for (j, column) in block.chunks_exact(panel.height()).enumerate().rev() {
-                        let known = dot(&column[j + 1..], &local[j + 1..]);
-                        subtract(&mut local[j], 1.0, known);
-                    }
-                    x[panel.columns()].copy_from_slice(&local[..panel.width as usize]);
+                    x[panel.columns()].copy_from_slice(&local[..width]);
                 }
             },
         );
@@ -126,7 +125,7 @@ impl Analysis {
             let mut found: Vec<MultiplierRow> = steps.map(|step| (step, Vec::new())).collect();
             for panel in &self.panels {
                 let rows =
-                    panel.columns().chain(panel.rows_below(self.rows()).iter().map(|&row| row as usize));
+                    panel.columns().chain(panel.rows_below(&self.rows).iter().map(|&row| row as usize));
                 for (offset, row) in rows.enumerate().filter(|&(_, row)| self.is_multiplier(row)) {
                     let index = found.partition_point(|(step, _)| *step < row);
                     let positions = panel.block().skip(offset).step_by(panel.height());
@@ -151,15 +150,54 @@ fn subtract<const N: usize>(from: &mut [f64; N], factor: f64, x: [f64; N]) {
     (0..N).for_each(|lane| from[lane] -= factor * x[lane]);
 }
 
-/// Σ lᵢxᵢ, over eight running sums so that it vectorises.
+/// Forward substitution with `W` columns of L, `height` apart. Both they and x begin at the first one's diagonal.
 #[inline(always)]
-fn dot<const N: usize>(l: &[f64], x: &[[f64; N]]) -> [f64; N] {
-    let ((l, l_rest), (x, x_rest)) = (l.as_chunks::<8>(), x.as_chunks::<8>());
-    let (mut sums, mut total) = ([[0.0; N]; 8], [0.0; N]);
-    for (l, x) in l.iter().zip(x) {
-        (0..8).for_each(|k| subtract(&mut sums[k], l[k], x[k]));
+fn push<const N: usize, const W: usize>(l: &[f64], height: usize, x: &mut [[f64; N]]) {
+    let (own, rest) = x.split_first_chunk_mut::<W>().expect("a panel is as high as it is wide");
+    let mut known = *own;
+    for j in 0..W {
+        let earlier = known[j];
+        (j + 1..W).for_each(|i| subtract(&mut known[i], l[j * height + i], earlier));
     }
-    sums.into_iter().for_each(|sum| subtract(&mut total, 1.0, sum));
-    l_rest.iter().zip(x_rest).for_each(|(&l, &x)| subtract(&mut total, -l, x));
-    total
+    *own = known;
+    let columns: [&[f64]; W] = std::array::from_fn(|j| &l[j * height + W..][..rest.len()]);
+    for i in 0..rest.len() {
+        let mut value = rest[i];
+        for j in 0..W {
+            subtract(&mut value, columns[j][i], known[j]);
+        }
+        rest[i] = value;
+    }
+}
+
+/// Back substitution, likewise.
+#[inline(always)]
+fn pull<const N: usize, const W: usize>(l: &[f64], height: usize, x: &mut [[f64; N]]) {
+    let (own, rest) = x.split_first_chunk_mut::<W>().expect("a panel is as high as it is wide");
+    let columns: [&[f64]; W] = std::array::from_fn(|j| &l[j * height + W..][..rest.len()]);
+    let (mut sums, mut done) = (*own, 0);
+    // One vector alone fills the lanes only with running sums over its rows.
+    if N == 1 && rest.len() >= 16 {
+        let (mut lanes, (chunks, _)) = ([[0.0; 8]; W], rest.as_flattened().as_chunks::<8>());
+        for x in chunks {
+            for j in 0..W {
+                let l = &columns[j][done..][..8];
+                (0..8).for_each(|k| lanes[j][k] += l[k] * x[k]);
+            }
+            done += 8;
+        }
+        for (sum, s) in sums.iter_mut().zip(lanes) {
+            sum[0] -= ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
+        }
+    }
+    for i in done..rest.len() {
+        for j in 0..W {
+            subtract(&mut sums[j], columns[j][i], rest[i]);
+        }
+    }
+    for i in (1..W).rev() {
+        let later = sums[i];
+        (0..i).for_each(|j| subtract(&mut sums[j], l[j * height + i], later));
+    }
+    *own = sums;
 }

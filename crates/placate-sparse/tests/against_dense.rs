@@ -7,7 +7,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
 /// Two dense nodes and several weighted Laplacians, each singular and summing to zero, joined by
-/// rows of data that see two nodes each. Many rows make the factor supernodal.
+/// rows of data that see two nodes each. Many rows make the panels wide.
 fn random_problem(rng: &mut ChaCha8Rng, size: usize, rows: usize) -> (Mat<f64>, Vec<Constraint>) {
     let mut h = Mat::zeros(size, size);
     let mut add = |weight: f64, row: &[(usize, f64)]| {
@@ -41,6 +41,29 @@ fn crossed(rng: &mut ChaCha8Rng, size: usize) -> Mat<f64> {
     h
 }
 
+/// A lattice's Laplacian whose sites are blocks of `block` nodes, joined through a dense intercept. With large
+/// blocks its tree forks, and its products are shared between threads.
+fn lattice(rng: &mut ChaCha8Rng, side: usize, block: usize) -> Mat<f64> {
+    let size = 2 + side * side * block;
+    let mut h = Mat::identity(size, size);
+    let site = |node: usize| [(node - 2) / block / side, (node - 2) / block % side];
+    for (a, b) in (2..size).flat_map(|b| (2..b).map(move |a| (a, b))) {
+        if site(a)[0].abs_diff(site(b)[0]) + site(a)[1].abs_diff(site(b)[1]) <= 1 {
+            let weight: f64 = rng.random();
+            let row = [(0, 0.01), (a, 1.0), (b, -1.0)];
+            row.iter().for_each(|&(i, a)| row.iter().for_each(|&(j, b)| h[(i, j)] += weight * a * b));
+        }
+    }
+    h
+}
+
+fn sparse(h: &Mat<f64>) -> (Pattern, Vec<f64>) {
+    let pairs = (0..h.nrows()).flat_map(|j| (0..j).map(move |i| (i, j)));
+    let pattern = Pattern::from_pairs(h.nrows(), pairs.filter(|&at| h[at] != 0.0));
+    let values = pattern.entries().map(|at| h[at]).collect();
+    (pattern, values)
+}
+
 /// Σ and the log-determinant, from the projection P onto the subspace: PHP + (I − P) is definite.
 fn dense_answer(h: &Mat<f64>, constraints: &[Constraint]) -> (Mat<f64>, f64) {
     let mut outside = Mat::<f64>::zeros(h.nrows(), h.nrows());
@@ -62,15 +85,16 @@ fn assert_close(got: f64, want: f64) {
 fn determinant_inverse_solve_and_root_match_dense_algebra() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     let small = (0..60).map(|case| (4 + case, case % 7 * case));
-    for (size, rows) in small.chain([(300, 600), (250, 1500), (250, 1400), (400, 450)]) {
-        let (mut h, mut constraints) = random_problem(&mut rng, size, rows);
-        if rows == 1500 {
-            (h, constraints) = (crossed(&mut rng, size), vec![Constraint::sum_to_zero(2..size / 3)]);
-        }
+    let sizes = small.chain([(300, 600), (250, 1400), (400, 450)]);
+    let mut problems: Vec<_> = sizes.map(|(size, rows)| random_problem(&mut rng, size, rows)).collect();
+    problems.push((crossed(&mut rng, 250), vec![Constraint::sum_to_zero(2..83)]));
+    for (side, block) in [(20, 1), (9, 20), (2, 420)] {
+        problems.push((lattice(&mut rng, side, block), vec![Constraint::sum_to_zero(2..300)]));
+    }
+    for (h, constraints) in problems {
+        let size = h.nrows();
         let (sigma, ln_det) = dense_answer(&h, &constraints);
-        let pairs = (0..size).flat_map(|j| (0..j).map(move |i| (i, j)));
-        let pattern = Pattern::from_pairs(size, pairs.filter(|&at| h[at] != 0.0));
-        let values: Vec<f64> = pattern.entries().map(|at| h[at]).collect();
+        let (pattern, values) = sparse(&h);
         let analysis = Analysis::new(&pattern, &constraints, 2).unwrap();
         let mut factor = Factor::new(&analysis);
         factor.factorize(&values).unwrap();
@@ -99,6 +123,24 @@ fn determinant_inverse_solve_and_root_match_dense_algebra() {
         factor.colour(&z, &mut rooted);
         let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum();
         assert_close(dot(&rooted, &b), dot(&z, &noise));
+    }
+}
+
+#[test]
+fn the_number_of_threads_changes_no_bit() {
+    let mut rng = ChaCha8Rng::seed_from_u64(2);
+    for (side, block) in [(9, 20), (2, 420)] {
+        let (pattern, values) = sparse(&lattice(&mut rng, side, block));
+        let inverse = |threads: usize| {
+            let (analysis, mut selected) = (Analysis::new(&pattern, &[], 2).unwrap(), values.clone());
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+                let mut factor = Factor::new(&analysis);
+                factor.factorize(&values).unwrap();
+                factor.invert(&mut selected);
+            });
+            selected
+        };
+        assert!(inverse(1) == inverse(5));
     }
 }
 
