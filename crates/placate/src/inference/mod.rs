@@ -135,9 +135,9 @@ impl Model {
         let components: Vec<_> =
             integral.points.iter().map(|(weight, point)| (*weight, &point.found.component)).collect();
         let cloud = &integral.cloud;
-        let (targets, (hypers, samples)) = rayon::join(
-            || summarise_mixture(&components),
-            || (self.hypers.summarise(cloud), cloud.resample(SAMPLES)),
+        let ((targets, hypers), samples) = rayon::join(
+            || (summarise_mixture(&components), self.hypers.summarise(cloud)),
+            || cloud.resample(SAMPLES),
         );
         Estimate { targets, hypers, ln_marginal_likelihood: cloud.ln_mass, joint: Joint::Mixture { samples } }
     }

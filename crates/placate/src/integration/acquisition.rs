@@ -104,9 +104,10 @@ pub(super) fn fill_gaps(
             let best = scores.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |best| best.0);
             candidates.push((pool.iter().map(|u| u[best]).collect(), ln_density[best]));
         }
-        for (i, gap) in gaps.iter_mut().enumerate() {
-            *gap =
-                gap.min(pool.iter().zip(&candidates[next].0).map(|(u, taken)| (u[i] - taken).powi(2)).sum());
+        let mut squares = vec![0.0; gaps.len()];
+        for (u, taken) in pool.iter().zip(&candidates[next].0) {
+            squares.iter_mut().zip(u).for_each(|(square, u)| *square += (u - taken).powi(2));
         }
+        gaps.iter_mut().zip(squares).for_each(|(gap, square)| *gap = gap.min(square));
     }
 }

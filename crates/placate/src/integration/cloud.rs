@@ -77,7 +77,7 @@ impl Cloud {
             surrogate.at(&proposal.u.iter().map(|u| &u[first..count.min(first + CHUNK)]).collect::<Vec<_>>())
         };
         let chunks: Vec<Values> =
-            (0..count).into_par_iter().step_by(CHUNK).with_min_len(4).map(chunk).collect();
+            (0..count).into_par_iter().step_by(CHUNK).with_min_len(2).map(chunk).collect();
         let ln_density = chunks.iter().flat_map(|chunk| &chunk.ln_density);
         let mut weights: Vec<f64> =
             ln_density.zip(&proposal.ln_density).map(|(target, own)| target - own).collect();
@@ -108,10 +108,11 @@ impl Cloud {
     /// `count` members that stand for the cloud with equal weights, by systematic resampling.
     pub fn resample(&self, count: usize) -> Vec<Vec<f64>> {
         // In order of one coordinate, so that at least its marginal is evenly covered.
-        let mut order: Vec<usize> = (0..self.weights.len()).collect();
-        self.z.last().inspect(|z| order.sort_unstable_by(|&a, &b| z[a].total_cmp(&z[b])));
+        let key = |index: usize| (self.z.last().map_or(0.0, |z| z[index] as f32), index as u32);
+        let mut order: Vec<(f32, u32)> = (0..self.weights.len()).map(key).collect();
+        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let (mut members, mut position) = (Vec::with_capacity(count), 0.5);
-        for index in order {
+        for index in order.into_iter().map(|key| key.1 as usize) {
             position += self.weights[index] * count as f64;
             members.resize_with((position as usize).min(count), || self.point(index));
         }

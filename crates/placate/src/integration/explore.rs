@@ -12,6 +12,8 @@ use crate::math::largest;
 
 /// The surrogate's typical error at new points, in nats, that is small enough.
 const ERROR: f64 = 0.1;
+/// The error that a point within the bulk may have.
+const SLACK: f64 = 2e-3;
 /// The change in any coordinate's mean or sd over a round, in sds, that is small enough.
 const MOVEMENT: f64 = 0.025;
 /// A density cannot level off within this stride of its mode, so a tail that ends there needs no visit.
@@ -42,9 +44,11 @@ pub(super) fn explore<D: Density>(pool: &Pool<'_, D>, peak: Peak<D::Found>) -> I
         let cloud = Cloud { z: Vec::new(), weights: vec![1.0], ln_mass: peak.point.value };
         return Integral { points: vec![(1.0, peak.point)], cloud, movement: 0.0, lost: 0.0, modes: 1 };
     }
-    let Star { mut points, mut frame, slope, mut error } = star(pool, peak);
+    let (Star { mut points, mut frame, slope, mut error }, [proposal, fine]) = rayon::join(
+        || star(pool, peak),
+        || [512 << size.min(4), 2048 << size.min(5)].map(|count| Proposal::new(size, count)),
+    );
     let (mut failed, mut lost, mut rounds) = (Vec::new(), 0.0, 0);
-    let proposal = Proposal::new(size, 512 << size.min(4));
     let (surrogate, movement) = loop {
         let top = largest(points.iter().map(|point| point.value));
         let knots = knots(&points, &failed, &slope, &frame, top);
@@ -53,10 +57,12 @@ pub(super) fn explore<D: Density>(pool: &Pool<'_, D>, peak: Peak<D::Found>) -> I
             frame = next_frame(&frame, &Cloud::new(&Surrogate::new(frame.clone(), &knots), &proposal));
         }
         let surrogate = Surrogate::new(frame.clone(), &knots);
-        let cloud = Cloud::new(&surrogate, &proposal);
+        let (cloud, mut wanted) = rayon::join(
+            || Cloud::new(&surrogate, &proposal),
+            || frontier(&surrogate, &knots, &proposal, top, size <= 4 && rounds >= STUBBORN),
+        );
         frame = next_frame(&surrogate.frame, &cloud);
         let movement = distance(&surrogate.frame, &frame);
-        let mut wanted = frontier(&surrogate, &knots, &proposal, top, size <= 4 && rounds >= STUBBORN);
         wanted.retain(|(u, _)| pool.stride(&points[0].z, &surrogate.frame.to_z(u)) > SHORT_STRIDE);
         let settled = error < ERROR && movement < MOVEMENT;
         let batch = if settled { wanted.len() } else { (wanted.len() + size).max(2 * size).max(4) };
@@ -67,15 +73,16 @@ pub(super) fn explore<D: Density>(pool: &Pool<'_, D>, peak: Peak<D::Found>) -> I
         rounds += 1;
 
         fill_gaps(&mut wanted, batch, &surrogate, &proposal);
-        let zs: Vec<Vec<f64>> = wanted.iter().map(|(u, _)| surrogate.frame.to_z(u)).collect();
+        // An error matters less where the density is low.
+        let relevance = |value: f64| ((value - top + 0.5 * size as f64) * (2.0 / 3.0)).exp().min(1.0);
+        let request = |(u, predicted): &(Vec<f64>, f64)| {
+            (surrogate.frame.to_z(u), (SLACK / relevance(*predicted)).min(ERROR))
+        };
+        let requests: Vec<_> = wanted.iter().map(request).collect();
         let mut squares = 0.0;
-        for ((result, z), (_, predicted)) in
-            pool.follow(&zs, &points[0].found).into_iter().zip(zs).zip(wanted)
-        {
+        for ((result, (z, _)), (_, predicted)) in pool.all(&requests).into_iter().zip(requests).zip(wanted) {
             let value = floored(result.as_ref().map_or(f64::NEG_INFINITY, |point| point.value), top, size).0;
-            // An error matters less where both the density and its prediction are low.
-            let relevance = ((value.max(predicted) - top + 0.5 * size as f64) * (2.0 / 3.0)).exp().min(1.0);
-            squares += relevance * (value - predicted).powi(2);
+            squares += relevance(value.max(predicted)) * (value - predicted).powi(2);
             match result {
                 Some(point) => points.push(point),
                 None => {
@@ -88,7 +95,7 @@ pub(super) fn explore<D: Density>(pool: &Pool<'_, D>, peak: Peak<D::Found>) -> I
         error = (squares / batch as f64).sqrt().max(if rounds > 2 { 0.5 * error } else { 0.0 });
     };
 
-    let cloud = Cloud::new(&surrogate, &Proposal::new(size, 2048 << size.min(5)));
+    let cloud = Cloud::new(&surrogate, &fine);
     // A point this far down stands for no mass, and what was found there may be wild.
     let (floor, mut is_mode) = (largest(points.iter().map(|point| point.value)) - 11.0 - size as f64, true);
     points.retain(|point| std::mem::take(&mut is_mode) || point.value > floor);

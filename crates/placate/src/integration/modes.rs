@@ -14,6 +14,8 @@ use crate::math::{largest, normalise};
 const SHARE: f64 = 2e-3;
 /// A parameter whose sd is a shorter stride than this is too well determined to have a second mode.
 const LOOSE: f64 = 0.04;
+/// The error, in nats, that a scout may have.
+const SLACK: f64 = 0.5;
 /// How far below the top a scout may start and still be worth a climb.
 const HOPELESS: f64 = 25.0;
 
@@ -45,8 +47,7 @@ pub(crate) fn integrate<D: Density>(
         posts.into_iter().map(move |post| (j, post))
     };
     let posts: Vec<(usize, f64)> = scouted.filter(is_loose).flat_map(posts).collect();
-    let scouts =
-        pool.follow(&posts.iter().map(|&(j, post)| with(j, post)).collect::<Vec<_>>(), &centre.found);
+    let scouts = pool.all(&posts.iter().map(|&(j, post)| (with(j, post), SLACK)).collect::<Vec<_>>());
 
     // One that is drawn firmly back towards the first mode has found nothing.
     let strays = posts.iter().zip(scouts).filter_map(|(&(j, post), scout)| {
@@ -64,7 +65,7 @@ pub(crate) fn integrate<D: Density>(
             + 0.5 * (mean.len() as f64 * std::f64::consts::TAU.ln() - peak.curvature.determinant().ln());
         (ln_mass > first.cloud.ln_mass + SHARE.ln()).then_some((ln_mass, axis, peak))
     };
-    let peaks = strays.filter_map(|z| find_mode(pool, &[z], Some(&centre.found))).filter_map(elsewhere);
+    let peaks = strays.filter_map(|z| find_mode(pool, &[z])).filter_map(elsewhere);
     match peaks.max_by(|a, b| a.0.total_cmp(&b.0)) {
         None => first,
         Some((_, axis, peak)) => {

@@ -9,6 +9,8 @@ use crate::math::dot;
 const MOST_STEPS: usize = 200;
 /// The squared distance to the mode, in sds, that is near enough.
 const NEAR: f64 = 0.1;
+/// The error that a point may have, as a share of the gain that the slope promises there.
+const SLACK: f64 = 3e-4;
 /// Flatter than this is flatter than the prior, whose curvature is 1.
 pub(super) const FLATTEST: f64 = 0.5;
 
@@ -19,20 +21,16 @@ pub(crate) struct Peak<T> {
 }
 
 /// Climbs from the first of `starts` that can be computed.
-pub(crate) fn find_mode<D: Density>(
-    pool: &Pool<'_, D>,
-    starts: &[Vec<f64>],
-    from: Option<&D::Found>,
-) -> Option<Peak<D::Found>> {
-    let point = starts.iter().find_map(|z| pool.lead(z, from))?;
+pub(crate) fn find_mode<D: Density>(pool: &Pool<'_, D>, starts: &[Vec<f64>]) -> Option<Peak<D::Found>> {
+    let point = starts.iter().find_map(|z| pool.one(z, 0.0))?;
     let size = point.z.len();
     let steps: Vec<f64> = scales(pool, &point.z).iter().map(|scale| 0.2 / scale).collect();
     let nudge = |j: usize| {
-        (0..size)
-            .map(|i| point.z[i] + if i == j { steps[j].copysign(point.gradient[j]) } else { 0.0 })
-            .collect()
+        let step = steps[j].copysign(point.gradient[j]);
+        let z = (0..size).map(|i| point.z[i] + if i == j { step } else { 0.0 }).collect();
+        (z, SLACK * step * point.gradient[j])
     };
-    let nearby = pool.follow(&(0..size).map(nudge).collect::<Vec<_>>(), &point.found);
+    let nearby = pool.all(&(0..size).map(nudge).collect::<Vec<_>>());
     let difference = |i: usize, j: usize| match &nearby[j] {
         Some(near) => (point.gradient[i] - near.gradient[i]) / (near.z[j] - point.z[j]),
         None => f64::from(i == j),
@@ -53,7 +51,7 @@ pub(super) fn climb<D: Density>(
         let step = trusted_step(pool, &point, &curvature, radius);
         let z = moved(&point.z, 1.0, &step);
         let stride = pool.stride(&point.z, &z);
-        let Some(trial) = pool.lead(&z, Some(&point.found)) else {
+        let Some(trial) = pool.one(&z, SLACK * dot(&point.gradient, &step)) else {
             radius = 0.3 * stride;
             continue;
         };

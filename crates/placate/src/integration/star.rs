@@ -35,7 +35,11 @@ pub(super) fn star<D: Density>(pool: &Pool<'_, D>, mut peak: Peak<D::Found>) -> 
         let offsets: Vec<Vec<f64>> = (0..2 * size)
             .map(|k| (0..size).map(|i| f64::from(i == k / 2) * [arm, -arm][k % 2]).collect())
             .collect();
-        let tips = pool.follow(&offsets.iter().map(|u| frame.to_z(u)).collect::<Vec<_>>(), &centre.found);
+        // One tip of each pair goes first, since it shows the other where to start.
+        let [ahead, behind] = [0, 1].map(|side| {
+            pool.all(&offsets.iter().skip(side).step_by(2).map(|u| (frame.to_z(u), 0.0)).collect::<Vec<_>>())
+        });
+        let tips: Vec<_> = ahead.into_iter().zip(behind).flat_map(<[_; 2]>::from).collect();
 
         // In u. A tip that cannot be computed counts as Gaussian until the rounds look there again.
         let own = times(&frame.root, &centre.gradient);
@@ -62,7 +66,7 @@ pub(super) fn star<D: Density>(pool: &Pool<'_, D>, mut peak: Peak<D::Found>) -> 
             .filter(|tip| tip.value - tip.correction > centre.value - centre.correction + 1.0);
         let curvature = map_eigenvalues(&frame.curvature_in_z(&measured), |value| value.max(FLATTEST));
         if attempt < 4 && (highest.is_some() || most > 8.0 || (least < 0.2 && attempt == 1 && size <= FEW)) {
-            let point = highest.and_then(|tip| pool.lead(&tip.z, Some(&centre.found))).unwrap_or(centre);
+            let point = highest.and_then(|tip| pool.one(&tip.z, 0.0)).unwrap_or(centre);
             peak = climb(pool, Peak { point, curvature });
             continue;
         }

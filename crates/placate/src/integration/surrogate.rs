@@ -12,6 +12,8 @@ use crate::math::{add_scaled, dot, largest, vectorised};
 
 /// Allows for noise in the values and gradients, and keeps close points from making the system singular.
 const NUGGET: f64 = 1e-4;
+/// The points that are evaluated together, in registers.
+const LANES: usize = 16;
 
 /// Coordinates u in which a Gaussian is standard: z = centre + root·u.
 #[derive(Debug, Clone)]
@@ -63,8 +65,13 @@ pub(super) struct Surrogate {
     pub frame: Frame,
     /// The knots, in u.
     pub knots: Vec<Vec<f64>>,
-    /// For each knot the weights of its kernel and of that kernel's derivatives; last, a linear function.
-    coefficients: Vec<f64>,
+    /// The weight of each knot's kernel.
+    alphas: Vec<f64>,
+    /// For each knot and coordinate: the knot's place and three times the weight of the kernel's derivative, in u,
+    /// and the same two along that coordinate's axis.
+    terms: Vec<[f64; 4]>,
+    /// A constant, and a slope in each coordinate.
+    linear: Vec<f64>,
     /// The surrogate is not believed above this.
     ceiling: f64,
 }
@@ -103,58 +110,76 @@ impl Surrogate {
         }
         let system = Mat::from_fn(tail + block, tail + block, |i, j| system[(i.max(j), i.min(j))]);
         let ceiling = largest(knots.iter().map(|knot| knot.value)) + 1.0 + 0.2 * size as f64;
-        Self { frame, knots: us, coefficients: solve(&system, &known), ceiling }
+        let mut weights = solve(&system, &known);
+        let (linear, mut terms) = (weights.split_off(tail), Vec::new());
+        for (knot, beta) in us.iter().zip(weights.chunks_exact(block).map(|weights| &weights[1..])) {
+            let axes = frame.axes.iter().enumerate();
+            terms.extend(
+                axes.map(|(j, axis)| [knot[j], 3.0 * beta[j], dot(axis, knot), 3.0 * dot(axis, beta)]),
+            );
+        }
+        Self {
+            frame,
+            knots: us,
+            alphas: weights.into_iter().step_by(block).collect(),
+            terms,
+            linear,
+            ceiling,
+        }
     }
 
     /// The surrogate at points whose coordinates in u are given by column.
     pub fn at(&self, u: &[&[f64]]) -> Values {
+        let (count, mut block) = (u[0].len(), vec![[[0.0; LANES]; 2]; u.len()]);
+        let mut values = Values { ln_density: vec![0.0; count], gap: vec![0.0; count] };
+        let outputs = values.ln_density.chunks_mut(LANES).zip(values.gap.chunks_mut(LANES));
         vectorised(
             #[inline(always)]
-            || self.evaluate(u),
-        )
+            || {
+                for (first, (ln_density, gap)) in (0..).step_by(LANES).zip(outputs) {
+                    for ([own, _], u) in block.iter_mut().zip(u) {
+                        own.iter_mut().zip(&u[first..]).for_each(|(own, u)| *own = *u);
+                    }
+                    let found = self.evaluate(&mut block);
+                    ln_density.copy_from_slice(&found[0][..ln_density.len()]);
+                    gap.copy_from_slice(&found[1][..gap.len()]);
+                }
+            },
+        );
+        values
     }
 
+    /// The values and gaps of a block of points. Each coordinate comes with room for the points' places on its axis.
     #[inline(always)]
-    fn evaluate(&self, u: &[&[f64]]) -> Values {
-        let radial = radial_weight(u.len());
-        let (count, block) = (u[0].len(), u.len() + 1);
-        let tail = &self.coefficients[self.knots.len() * block..];
-        let (mut total, mut gap) = (vec![tail[0]; count], vec![f64::INFINITY; count]);
-        let mut along = vec![vec![0.0; count]; u.len()];
-        for (j, u) in u.iter().enumerate() {
-            total.iter_mut().zip(*u).for_each(|(total, u)| *total += (tail[1 + j] - 0.5 * u) * u);
-            along.iter_mut().zip(&self.frame.axes).for_each(|(along, axis)| add_scaled(along, axis[j], u));
+    fn evaluate(&self, block: &mut [[[f64; LANES]; 2]]) -> [[f64; LANES]; 2] {
+        let (size, radial) = (block.len(), radial_weight(block.len()));
+        let (mut total, mut gap) = ([self.linear[0]; LANES], [f64::INFINITY; LANES]);
+        for (j, axis) in self.frame.axes.iter().enumerate() {
+            let (u, mut along) = (block[j][0], [0.0; LANES]);
+            (0..LANES).for_each(|i| total[i] += (self.linear[1 + j] - 0.5 * u[i]) * u[i]);
+            axis.iter().zip(&*block).for_each(|(&share, [u, _])| add_scaled(&mut along, share, u));
+            block[j][1] = along;
         }
-        let (mut square, mut lean) = (vec![0.0; count], vec![0.0; count]);
-        for (knot, weights) in self.knots.iter().zip(self.coefficients.chunks_exact(block)) {
-            let (alpha, beta) = (weights[0], &weights[1..]);
-            square.fill(0.0);
-            lean.fill(0.0);
-            for j in 0..u.len() {
-                let (axis, own, slope) = (&self.frame.axes[j], knot[j], 3.0 * beta[j]);
-                let (own_along, slope_along) = (dot(axis, knot), 3.0 * dot(axis, beta));
-                let (u, along, total) = (&u[j][..count], &along[j][..count], &mut total[..count]);
-                let (square, lean) = (&mut square[..count], &mut lean[..count]);
-                for i in 0..count {
+        for (alpha, terms) in self.alphas.iter().zip(self.terms.chunks_exact(size)) {
+            let (mut square, mut lean) = ([0.0; LANES], [0.0; LANES]);
+            for ([own, slope, own_along, slope_along], [u, along]) in terms.iter().zip(&*block) {
+                for i in 0..LANES {
                     let (delta, t) = (u[i] - own, along[i] - own_along);
                     square[i] += delta * delta;
                     lean[i] += slope * delta;
                     total[i] += t.abs() * t * (alpha * t - slope_along);
                 }
             }
-            for ((total, gap), (&square, lean)) in
-                total.iter_mut().zip(&mut gap).zip(square.iter().zip(&lean))
-            {
-                *total += radial * square.sqrt() * (alpha * square - lean);
-                *gap = if square < *gap { square } else { *gap };
+            for i in 0..LANES {
+                total[i] += radial * square[i].sqrt() * (alpha * square[i] - lean[i]);
+                gap[i] = if square[i] < gap[i] { square[i] } else { gap[i] };
             }
         }
         // Far from every knot the spline is only a guess, so it is made to fall away there.
-        let trusted = 2.5 + (u.len() as f64).sqrt();
-        for (total, gap) in total.iter_mut().zip(&gap) {
-            *total = total.min(self.ceiling) - (gap.sqrt() - trusted).max(0.0).powi(2);
-        }
-        Values { ln_density: total, gap }
+        let trusted = 2.5 + (size as f64).sqrt();
+        (0..LANES)
+            .for_each(|i| total[i] = total[i].min(self.ceiling) - (gap[i].sqrt() - trusted).max(0.0).powi(2));
+        [total, gap]
     }
 }
 

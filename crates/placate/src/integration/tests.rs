@@ -9,18 +9,14 @@ struct Known(fn(&[Dual]) -> Dual);
 impl Density for Known {
     type Worker = ();
     type Found = ();
+    type Start = ();
 
     fn worker(&self) {}
 
-    fn evaluate(&self, _: &mut (), z: &[f64], _: Option<&()>, _: bool) -> Option<Point<()>> {
+    fn evaluate(&self, _: &mut (), z: &[f64], _: &[(f64, &())], _: f64) -> Option<(Point<()>, ())> {
         let gradient = (0..z.len()).map(|j| self.0(&Dual::along(z, j)).slope).collect();
-        Some(Point {
-            z: z.to_vec(),
-            value: self.0(&Dual::along(z, 0)).value,
-            gradient,
-            correction: 0.0,
-            found: (),
-        })
+        let value = self.0(&Dual::along(z, 0)).value;
+        Some((Point { z: z.to_vec(), value, gradient, correction: 0.0, found: () }, ()))
     }
 
     fn unbounded(&self, _: usize, z: f64) -> f64 {
@@ -45,12 +41,8 @@ fn assert_integrates(
 ) -> usize {
     let density = Known(density);
     let pool = Pool::new(&density);
-    let integral = integrate(
-        &pool,
-        find_mode(&pool, &[vec![start; moments.len()]], None).unwrap(),
-        0..moments.len(),
-        true,
-    );
+    let integral =
+        integrate(&pool, find_mode(&pool, &[vec![start; moments.len()]]).unwrap(), 0..moments.len(), true);
     let (means, covariance) = integral.cloud.moments();
     assert_close(integral.cloud.ln_mass, 0.0, 2.0 * tolerance);
     for (j, &(mean, sd)) in moments.iter().enumerate() {

@@ -11,15 +11,9 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
 pub use dual::Dual;
+pub use placate_sparse::vectorised;
 pub use real::{Real, normal_cdf_and_pdf};
 pub use rows::Rows;
-
-/// Runs `work` compiled for the widest vector instructions that this processor has. Only code that
-/// is inlined into `work` benefits, so mark the closure `#[inline(always)]`.
-#[inline(always)]
-pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(work)
-}
 
 /// Σ aᵢbᵢ, over eight running sums so that it vectorises.
 #[inline(always)]
@@ -49,18 +43,33 @@ pub fn mean_and_sd(values: impl Iterator<Item = f64> + Clone) -> (f64, f64) {
 
 /// The largest value, ignoring NaN; −∞ if there is none.
 pub fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
-    values.into_iter().fold(f64::NEG_INFINITY, f64::max)
+    values.into_iter().fold(f64::NEG_INFINITY, larger)
+}
+
+/// The same of a slice, over eight running maxima so that it vectorises.
+#[inline(always)]
+pub fn largest_in(values: &[f64]) -> f64 {
+    let ((chunks, rest), mut most) = (values.as_chunks::<8>(), [f64::NEG_INFINITY; 8]);
+    chunks.iter().for_each(|chunk| (0..8).for_each(|k| most[k] = larger(most[k], chunk[k])));
+    largest(most.into_iter().chain(rest.iter().copied()))
+}
+
+/// One instruction, where `f64::max` takes several to allow for a NaN in `most`.
+#[inline(always)]
+fn larger(most: f64, value: f64) -> f64 {
+    if value > most { value } else { most }
 }
 
 /// Turns log weights into weights that sum to one, and returns the log of their former sum.
 pub fn normalise(weights: &mut [f64]) -> f64 {
-    let top = largest(weights.iter().copied());
+    let top = largest_in(weights);
     vectorised(
         #[inline(always)]
         || weights.iter_mut().for_each(|weight| *weight = Real::exp(*weight - top)),
     );
     let total: f64 = weights.iter().sum();
-    weights.iter_mut().for_each(|weight| *weight /= total);
+    let share = total.recip();
+    weights.iter_mut().for_each(|weight| *weight *= share);
     top + total.ln()
 }
 

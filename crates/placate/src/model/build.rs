@@ -24,7 +24,7 @@ use crate::{Error, Result};
 /// The most hyperparameters that are not fixed.
 const MOST_HYPERPARAMETERS: usize = 30;
 /// The most entries of the sparse factor. Each thread holds it and its selected inverse.
-const LARGEST_FACTOR: usize = 400_000_000;
+const LARGEST_FACTOR: usize = 800_000_000;
 /// The most that offsets may differ on a link's scale: a ratio of 5e21 between two exposures.
 const WIDEST_OFFSETS: f64 = 50.0;
 
@@ -140,7 +140,7 @@ impl Specification {
             || Design::new(&fixed.dense, sparse, &pattern),
         );
         let analysis = analysis.ok().filter(|analysis| analysis.factor_count() <= LARGEST_FACTOR).ok_or_else(|| {
-            Error::input("the model is too large: its sparse factor would have more than 400 million entries, and need over 6 GB for each thread")
+            Error::input("the model is too large: its sparse factor would have more than 800 million entries, and need over 6 GB for each thread")
                 .help("crossed terms with many levels each cost the most; merge levels or drop a term")
         })?;
 

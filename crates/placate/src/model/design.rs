@@ -104,10 +104,12 @@ impl Design {
     #[inline(always)]
     pub fn apply_row<const N: usize>(&self, row: usize, x: &[[f64; N]]) -> [f64; N] {
         let mut sum = [0.0; N];
-        self.row(row).for_each(
-            #[inline(always)]
-            |(node, weight)| add_scaled(&mut sum, weight, &x[node]),
-        );
+        for (&weight, x) in self.dense[row * self.width..][..self.width].iter().zip(x) {
+            add_scaled(&mut sum, weight, x);
+        }
+        for (node, weight) in self.sparse.row(row) {
+            add_scaled(&mut sum, weight, &x[node]);
+        }
         sum
     }
 

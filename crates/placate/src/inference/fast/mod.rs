@@ -30,6 +30,8 @@ use crate::{Error, Result};
 
 /// The rows beyond which passes over them are the main cost.
 const LARGE: usize = 20_000;
+/// The most rows, over all points, whose sites are kept for later points to start from: 300 MB.
+const REMEMBERED_ROWS: usize = 8_000_000;
 
 /// The movement, in nats, at which sweeps stop. No marginal is then more than √(2·that) sd from the fixed
 /// point. A large model's movement is spread over many nodes, so it may be allowed more.
@@ -50,7 +52,6 @@ pub(crate) struct Conditional {
     pub movement: f64,
     /// The most skewness that a probed row is lent by the others.
     pub coupling: f64,
-    pub state: Option<State>,
 }
 
 /// The posterior density of the hyperparameters, in z.
@@ -64,6 +65,7 @@ struct Evidence<'m> {
 impl<'m> Density for Evidence<'m> {
     type Worker = Propagator<'m>;
     type Found = Conditional;
+    type Start = State;
 
     fn worker(&self) -> Propagator<'m> {
         Propagator::new(self.model)
@@ -73,12 +75,13 @@ impl<'m> Density for Evidence<'m> {
         &self,
         worker: &mut Propagator<'m>,
         z: &[f64],
-        from: Option<&Conditional>,
-        leads: bool,
-    ) -> Option<Point<Conditional>> {
-        let hypers = &self.model.hypers;
+        from: &[(f64, &State)],
+        slack: f64,
+    ) -> Option<(Point<Conditional>, State)> {
+        let (hypers, tolerance) = (&self.model.hypers, tolerance(self.model).max(slack));
+        let theta = hypers.values(z);
         let solution =
-            worker.solve(&hypers.values(z), from.and_then(|from| from.state.as_ref()), tolerance(self.model));
+            worker.solve(&theta, State::blend(from, self.model.family_values(&theta)).as_deref(), tolerance);
         self.options.report(Progress::Step);
         let solution = solution?;
         let (correction, coupling) =
@@ -88,11 +91,15 @@ impl<'m> Density for Evidence<'m> {
             hypers.pull_back(z, &solution.gradient).iter().zip(z).map(|(slope, z)| slope - z).collect();
         let found = Conditional {
             component: component(worker),
-            movement: if solution.movement < tolerance(self.model) { 0.0 } else { solution.movement },
+            movement: if solution.movement < tolerance { 0.0 } else { solution.movement },
             coupling,
-            state: leads.then_some(solution.state),
         };
-        Some(Point { z: z.to_vec(), value, gradient, correction, found })
+        Some((Point { z: z.to_vec(), value, gradient, correction, found }, solution.state))
+    }
+
+    /// A quadratic likelihood's sites need no start.
+    fn remembered(&self) -> usize {
+        if self.model.family.is_quadratic() { 1 } else { (REMEMBERED_ROWS / self.model.targets()).max(3) }
     }
 
     fn unbounded(&self, index: usize, z: f64) -> f64 {
@@ -102,11 +109,16 @@ impl<'m> Density for Evidence<'m> {
 
 impl<'m> Evidence<'m> {
     /// Chooses the probes at the mode, and finds there the skewness that each target is lent.
-    fn couple(&self, worker: &mut Propagator<'m>, mode: &mut Point<Conditional>) -> Option<Lent> {
+    fn couple(
+        &self,
+        pool: &Pool<'_, Self>,
+        worker: &mut Propagator<'m>,
+        mode: &mut Point<Conditional>,
+    ) -> Option<Lent> {
         if self.model.family.is_quadratic() {
             return Some(Lent { skewness: vec![0.0; self.model.targets()], error: 0.0 });
         }
-        *mode = self.evaluate(worker, &mode.z, Some(&mode.found), true)?;
+        *mode = pool.evaluate(worker, &mode.z, 0.0)?.0;
         let coupling = Coupling::new(worker);
         let probes = coupling.choose_probes();
         (mode.correction, mode.found.coupling) = coupling.evidence_error(&probes);
@@ -128,8 +140,9 @@ pub(super) fn approximate(model: &Model, options: &Options<'_>) -> Result<Approx
     let start: Vec<f64> = model.hypers.free().map(|hyper| hyper.start()).collect();
     let size = start.len();
     let Peak { mut point, curvature } =
-        find_mode(&pool, &[start, vec![0.0; size]], None).ok_or_else(beyond_reach)?;
-    let lent = pool.with_worker(|worker| evidence.couple(worker, &mut point)).ok_or_else(beyond_reach)?;
+        find_mode(&pool, &[start, vec![0.0; size]]).ok_or_else(beyond_reach)?;
+    let lent =
+        pool.with_worker(|worker| evidence.couple(&pool, worker, &mut point)).ok_or_else(beyond_reach)?;
     let central_sds = point.found.component.sds.clone();
 
     options.report(Progress::Stage("integrating", None));

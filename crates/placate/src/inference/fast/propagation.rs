@@ -4,13 +4,17 @@
 //! match its tilted density's mean and variance. At the fixed point the evidence is stationary in the
 //! sites, so its gradient in θ is exactly the expected gradient of the log joint density.
 
+use std::borrow::Cow;
+
+use rayon::prelude::*;
+
 use super::gaussian::Gaussian;
 use super::newton::{is_short, ln_kernel, seek_mode};
 use super::sites::Sites;
 use super::tilt::{Marginals, Tilted};
 use crate::family::Hypers;
-use crate::math::{add_scaled, dot};
-use crate::model::{Model, Precision};
+use crate::math::{add_scaled, dot, vectorised};
+use crate::model::{Model, Precision, TASK};
 
 const MOST_SWEEPS: usize = 80;
 
@@ -25,6 +29,32 @@ pub(crate) struct State {
 }
 
 impl State {
+    /// The weighted sum of other θ's states, as a guess at that of a θ whose family has these `hypers`.
+    pub fn blend<'a>(parts: &[(f64, &'a Self)], hypers: Hypers) -> Option<Cow<'a, Self>> {
+        if parts.len() < 2 {
+            return parts.first().map(|only| Cow::Borrowed(only.1));
+        }
+        let sum = |of: fn(&Self) -> &[f64]| {
+            let mut sum = vec![0.0; of(parts[0].1).len()];
+            sum.par_chunks_mut(TASK).enumerate().for_each(|(task, sum)| {
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        for (weight, state) in parts {
+                            add_scaled(sum, *weight, &of(state)[task * TASK..]);
+                        }
+                    },
+                );
+            });
+            sum
+        };
+        let sites =
+            Sites { precision: sum(|state| &state.sites.precision), shift: sum(|state| &state.sites.shift) };
+        let (mean, eta, variances) =
+            (sum(|state| &state.mean), sum(|state| &state.eta), sum(|state| &state.variances));
+        Some(Cow::Owned(Self { sites, hypers, mean, eta, variances }))
+    }
+
     pub fn marginals<'a>(&'a self, model: &'a Model) -> Marginals<'a> {
         Marginals {
             model,

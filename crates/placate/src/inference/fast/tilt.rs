@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::sites::Sites;
 use crate::family::{Block, Hypers};
 use crate::math::quadrature::{Node, mean_rule, normal_rule};
-use crate::math::{Dual, Real, largest, vectorised};
+use crate::math::{Dual, Real, largest_in, vectorised};
 use crate::model::{Model, TASK, task_rows};
 
 /// The rows that share a rule, few enough for their buffers to stay in the fastest cache.
@@ -104,7 +104,7 @@ impl<'a> Integrand<'a> {
     ) -> [f64; BLOCK] {
         let count = self.means.len().min(BLOCK);
         let [mut eta, mut values, mut extra, mut reference] = [[0.0; BLOCK]; 4];
-        for (k, &(u, ln_weight)) in rule(largest(self.sds) / self.smoothness).iter().enumerate() {
+        for (k, &(u, ln_weight)) in rule(largest_in(&self.sds) / self.smoothness).iter().enumerate() {
             (0..count).for_each(|i| eta[i] = self.means[i] + self.sds[i] * u);
             kernel(&eta[..count], &mut values[..count], &mut extra[..count]);
             (0..count).for_each(|i| values[i] -= (self.linear[i] - self.quadratic[i] * u) * u);
@@ -180,7 +180,7 @@ impl Marginals<'_> {
             strain[i] = change * change / (leverage.abs() + change.abs() + 1e-12);
             distance[i] = mean.abs();
         }
-        Totals { ln_mass: sum(&ln_mass[..count]), strain: sum(&strain), farthest: largest(distance) }
+        Totals { ln_mass: sum(&ln_mass[..count]), strain: sum(&strain), farthest: largest_in(&distance) }
     }
 
     /// For each row, with l its log likelihood: log E[exp(l) ÷ site(η)/site(m)] under the marginal, and

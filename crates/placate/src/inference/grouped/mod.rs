@@ -11,7 +11,7 @@ use rayon::prelude::*;
 pub(crate) use groups::Groups;
 
 use super::check::Doubt;
-use super::fast::{Approximation, Propagator};
+use super::fast::{Approximation, revisit};
 use super::{Options, Progress};
 use crate::integration::{Cloud, Density, Point, Pool, find_mode, integrate};
 use crate::math::dense::{map_eigenvalues, times};
@@ -40,16 +40,17 @@ impl Marginal<'_> {
 impl Density for Marginal<'_> {
     type Worker = ();
     type Found = ();
+    type Start = ();
 
     fn worker(&self) {}
 
-    fn evaluate(&self, _: &mut (), v: &[f64], _: Option<&()>, _: bool) -> Option<Point<()>> {
+    fn evaluate(&self, _: &mut (), v: &[f64], _: &[(f64, &())], _: f64) -> Option<(Point<()>, ())> {
         let (value, gradient) = self.groups.ln_density(&self.unscaled(v));
         self.options.report(Progress::Step);
         let (value, gradient) =
             (value + self.scales.iter().map(|&scale| Real::ln(scale)).sum::<f64>(), self.unscaled(&gradient));
         let is_finite = value.is_finite() && gradient.iter().all(|slope| slope.is_finite());
-        is_finite.then(|| Point { z: v.to_vec(), value, gradient, correction: 0.0, found: () })
+        is_finite.then(|| (Point { z: v.to_vec(), value, gradient, correction: 0.0, found: () }, ()))
     }
 
     fn unbounded(&self, index: usize, v: f64) -> f64 {
@@ -70,11 +71,13 @@ pub(super) fn integrate_groups(
     if fixed + mode.z.len() > MOST_DIMENSIONS || fast.integral.modes > 1 || !Groups::splits(model) {
         return None;
     }
-    let mut solved = Propagator::new(model);
-    let state = solved.solve(&model.hypers.values(&mode.z), mode.found.state.as_ref(), f64::INFINITY)?.state;
-    let scales: Vec<f64> = (0..fixed)
-        .map(|node| 3.0 * solved.gaussian.matrix[model.pattern.position(node, node)].sqrt())
-        .collect();
+    let (mut scales, mut state) = (Vec::new(), None);
+    revisit(model, &[&mode.z], |_, solved, settled| {
+        let sd = |node: usize| solved.gaussian.matrix[model.pattern.position(node, node)].sqrt();
+        (scales, state) = ((0..fixed).map(|node| 3.0 * sd(node)).collect(), Some(settled));
+    })
+    .ok()?;
+    let state = state?;
     let start = state
         .mean
         .iter()
@@ -86,7 +89,7 @@ pub(super) fn integrate_groups(
     options.report(Progress::Stage("integrating out each group", None));
     let marginal = Marginal { groups: Groups::new(model, &state.sites), options, scales };
     let pool = Pool::new(&marginal);
-    let mut integral = integrate(&pool, find_mode(&pool, &[start], None)?, 0..0, false);
+    let mut integral = integrate(&pool, find_mode(&pool, &[start])?, 0..0, false);
     let doubt = Doubt::of_integral(&integral);
     let cloud = &mut integral.cloud;
     cloud

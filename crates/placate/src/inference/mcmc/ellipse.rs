@@ -1,4 +1,4 @@
-//! Elliptical slice sampling of the hyperparameters, about a Student-t fitted to their posterior
+//! Elliptical slice sampling of the hyperparameters, about a Student-t fitted to their [warped](Warp) posterior
 //! (Nishihara, Murray and Adams). It needs no gradient and no step size, and always moves.
 
 use std::f64::consts::TAU;
@@ -8,13 +8,15 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand_distr::ChiSquared;
 
+use super::warp::Warp;
 use crate::integration::Cloud;
 use crate::math::dense::{map_eigenvalues, times};
-use crate::math::{Real, add_scaled, dot, white_noise};
+use crate::math::{Real, dot, white_noise};
 
 const DEGREES: f64 = 6.0;
 
 pub(super) struct Ellipse {
+    warps: Vec<Warp>,
     centre: Vec<f64>,
     root: Mat<f64>,
     inverse_root: Mat<f64>,
@@ -23,7 +25,10 @@ pub(super) struct Ellipse {
 
 impl Ellipse {
     pub fn new(cloud: &Cloud) -> Self {
-        let (centre, covariance) = cloud.moments();
+        let warps: Vec<Warp> = cloud.z.iter().map(|z| Warp::new(z, &cloud.weights)).collect();
+        let warped = cloud.z.iter().zip(&warps).map(|(z, warp)| z.iter().map(|&z| warp.v(z).0).collect());
+        let (centre, covariance) =
+            Cloud { z: warped.collect(), weights: cloud.weights.clone(), ln_mass: 0.0 }.moments();
         let (size, root) =
             (centre.len() as f64, map_eigenvalues(&covariance, |value| value.max(1e-20).sqrt()));
         let mut ln_constant = (0.5 * (DEGREES + size)).log_gamma()
@@ -33,7 +38,7 @@ impl Ellipse {
             ln_constant -= value.ln();
             value.recip()
         });
-        Self { centre, root, inverse_root, ln_constant }
+        Self { warps, centre, root, inverse_root, ln_constant }
     }
 
     /// A draw from the Student-t, and its log density there.
@@ -44,7 +49,8 @@ impl Ellipse {
 
     pub fn ln_pdf(&self, z: &[f64]) -> f64 {
         let u = self.standardised(z);
-        self.ln_constant - 0.5 * (DEGREES + z.len() as f64) * (dot(&u, &u) / DEGREES).ln_1p()
+        let ln_slope: f64 = self.warps.iter().zip(z).map(|(warp, &z)| warp.v(z).1.ln()).sum();
+        self.ln_constant + ln_slope - 0.5 * (DEGREES + z.len() as f64) * (dot(&u, &u) / DEGREES).ln_1p()
     }
 
     /// Moves z, whose log density is `current`, and returns the new one. The last call of `ln_density` is at the new z.
@@ -84,15 +90,38 @@ impl Ellipse {
     }
 
     fn at(&self, u: &[f64]) -> Vec<f64> {
-        let mut z = times(&self.root, u);
-        add_scaled(&mut z, 1.0, &self.centre);
-        z
+        let offsets = times(&self.root, u).into_iter().zip(&self.centre);
+        offsets.zip(&self.warps).map(|((offset, centre), warp)| warp.z(centre + offset)).collect()
     }
 
     fn standardised(&self, z: &[f64]) -> Vec<f64> {
-        times(
-            &self.inverse_root,
-            &z.iter().zip(&self.centre).map(|(z, centre)| z - centre).collect::<Vec<_>>(),
-        )
+        let warped = z.iter().zip(&self.warps).map(|(&z, warp)| warp.v(z).0);
+        times(&self.inverse_root, &warped.zip(&self.centre).map(|(v, centre)| v - centre).collect::<Vec<_>>())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::{normalise, random_stream};
+
+    #[test]
+    fn a_tail_far_wider_than_the_bulk_gets_its_share_of_the_draws() {
+        // A bulk of sd 0.05, and 2% in the prior, so that 1% × P(|z| > 1) lies below −1.
+        let ln_density =
+            |z: f64| (0.98 * (z / 0.05).ln_normal_pdf().exp() / 0.05 + 0.02 * z.ln_normal_pdf().exp()).ln();
+        let z: Vec<f64> = (-1200..1200).map(|k| f64::from(k) / 1000.0).collect();
+        let mut weights: Vec<f64> = z.iter().map(|&z| ln_density(z)).collect();
+        normalise(&mut weights);
+        let ellipse = Ellipse::new(&Cloud { z: vec![z], weights, ln_mass: 0.0 });
+        for seed in 0..4 {
+            let (mut rng, mut z, mut below, count) = (random_stream(seed, 0), vec![0.0], 0.0, 50_000);
+            for _ in 0..count {
+                let current = ln_density(z[0]);
+                ellipse.step(&mut z, current, &mut rng, |z| ln_density(z[0]));
+                below += f64::from(z[0] < -1.0) / f64::from(count);
+            }
+            assert!((below / 0.003_173 - 1.0).abs() < 0.3, "{below}");
+        }
     }
 }

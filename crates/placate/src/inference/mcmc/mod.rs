@@ -6,6 +6,7 @@ mod diagnostics;
 mod ellipse;
 mod nuts;
 mod target;
+mod warp;
 
 use std::cell::RefCell;
 use std::time::Instant;
