@@ -58,12 +58,12 @@ pub fn of_model(model: &Model, seed: u64) -> String {
         table.push([format!("  {quantity}")].into_iter().chain(cells).collect());
     }
     let key = "  High and low are the 97.5% and 2.5% points over a term's levels, or over the rows. Wide trends are left out.\n";
-    heading(model)
-        + &size
-        + &priors(model)
-        + &aligned(&table, true)
-        + key
-        + &paragraphs("Notes", model.notes())
+    let implied = if table.len() > 2 {
+        aligned(&table, true) + key
+    } else {
+        "\nWhat the priors imply is not shown, since drawing from them would cost too much.\n".to_owned()
+    };
+    heading(model) + &size + &priors(model) + &implied + &paragraphs("Notes", model.notes())
 }
 
 fn heading(model: &Model) -> String {

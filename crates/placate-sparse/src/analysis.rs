@@ -91,9 +91,10 @@ pub struct Analysis {
     pub(crate) in_parent: Vec<u32>,
     /// K's entries in the order of the panels, each as a row and a column of its panel's front.
     pub(crate) places: Vec<[u32; 2]>,
-    /// Where that order has each entry of K, the diagonal of each step, and for each constraint the diagonals of
-    /// its anchor and its release.
+    /// The position in K's pattern of each of those, and the inverse of that map.
+    pub(crate) sources: Vec<u32>,
     pub(crate) stored_at: Vec<u32>,
+    /// The position of each step's diagonal, and for each constraint those of its anchor's and its release's.
     pub(crate) diagonals: Vec<u32>,
     pub(crate) anchors: Vec<(usize, usize)>,
     /// The square root's index map, made when it is first needed.
@@ -111,7 +112,7 @@ impl Analysis {
         let (mut panels, trunk, rank) = (panels(&tree)?, Branch::new(&tree), invert(&tree.order));
         let (mut places, stored_at) = sort_entries(&bordered, &rank, &mut panels);
         let (rows, in_parent) = find_rows(&mut panels, &mut places, rank.len());
-        let diagonal = |node: usize| stored_at[bordered.position(node, node)];
+        let diagonal = |node: usize| bordered.position(node, node) as u32;
         let releases = constraints.iter().zip(pattern.size() + constraints.len()..);
         Ok(Self {
             size: pattern.size(),
@@ -126,6 +127,7 @@ impl Analysis {
             rows,
             in_parent,
             places,
+            sources: invert(&stored_at),
             stored_at,
             multiplier_rows: OnceLock::new(),
         })

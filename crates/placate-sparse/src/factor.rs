@@ -22,7 +22,7 @@ pub struct Factor<'a> {
     /// L by panels, with D in place of its unit diagonal.
     pub(crate) values: Vec<f64>,
     pub(crate) pivots: Vec<f64>,
-    /// K, or after an inverse K⁻¹, on K's pattern in the order of the panels.
+    /// K on its pattern, or after an inverse, K⁻¹ in the order of the panels.
     pub(crate) entries: Vec<f64>,
     /// The κ of each constraint.
     pins: Vec<f64>,
@@ -42,8 +42,8 @@ impl<'a> Factor<'a> {
     pub fn factorize(&mut self, matrix: &[f64]) -> Result<(), NotDefinite> {
         timed(Kernel::Factorisation, || {
             let (analysis, entries) = (self.analysis, &mut self.entries);
-            let bordered = matrix.iter().chain(&analysis.border);
-            bordered.zip(&analysis.stored_at).for_each(|(value, &at)| entries[at as usize] = *value);
+            entries[..matrix.len()].copy_from_slice(matrix);
+            entries[matrix.len()..].copy_from_slice(&analysis.border);
             // Any κ gives the same answer; the anchor's own diagonal keeps the matrix's scale.
             self.pins = analysis.anchors.iter().map(|&(anchor, _)| entries[anchor]).collect();
             for (&(anchor, release), pin) in analysis.anchors.iter().zip(&self.pins) {
@@ -92,10 +92,10 @@ impl Analysis {
             let front = done.next_if(|fork| fork.0 == index).and_then(|fork| fork.1).unwrap_or_else(|| {
                 let begun = open.pop_if(|open| open.0 == index);
                 let mut front = begun.map_or_else(|| Front::zeros(panel.height()), |open| open.1);
-                for (&[row, column], value) in
-                    self.places[panel.entries()].iter().zip(&entries[panel.entries()])
+                for (&[row, column], &at) in
+                    self.places[panel.entries()].iter().zip(&self.sources[panel.entries()])
                 {
-                    front.column_mut(column as usize)[row as usize] += value;
+                    front.column_mut(column as usize)[row as usize] += entries[at as usize];
                 }
                 eliminate(&mut front, &mut values[panel.block().start - base..panel.block().end - base]);
                 front

@@ -103,3 +103,27 @@ pub(crate) fn invert(order: &[u32]) -> Vec<u32> {
     order.iter().zip(0..).for_each(|(&node, position)| rank[node as usize] = position);
     rank
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cube_with_a_leaf_on_each_node_and_a_hub_is_dissected() {
+        const SIDE: usize = 22;
+        let (count, hub) = (SIDE.pow(3), 2 * SIDE.pow(3));
+        let steps =
+            |node: usize| [1, SIDE, SIDE * SIDE].into_iter().filter(move |step| node / step % SIDE > 0);
+        let edges = |node: usize| {
+            steps(node)
+                .map(move |step| node - step)
+                .chain([count + node, hub])
+                .map(move |other| (node, other))
+        };
+        let pattern = Pattern::from_pairs(hub + 1, (0..count).flat_map(edges));
+        let tree = cheapest_tree(&pattern, &pattern, &[], 0).unwrap();
+        let greedy = with_constraints(&minimum_degree_ranks(&pattern, 0).unwrap(), &[], 0);
+        assert!(tree.cost() < Tree::new(hub + 1, pattern.entries(), &greedy).cost());
+        assert_eq!(invert(&invert(&tree.order)), tree.order);
+    }
+}

@@ -7,8 +7,8 @@ use super::star::{Star, star};
 use super::surrogate::{Frame, Knot, Surrogate};
 use super::weights::mixture_weights;
 use super::{Density, Point, Pool, moved};
-use crate::math::dense::{map_eigenvalues, solve};
-use crate::math::largest;
+use crate::math::dense::{map_eigenvalues, solve, times};
+use crate::math::{dot, largest};
 
 /// The surrogate's typical error at new points, in nats, that is small enough.
 const ERROR: f64 = 0.1;
@@ -48,6 +48,9 @@ pub(super) fn explore<D: Density>(pool: &Pool<'_, D>, peak: Peak<D::Found>) -> I
         || star(pool, peak),
         || [512 << size.min(4), 2048 << size.min(5)].map(|count| Proposal::new(size, count)),
     );
+    // Corrections that move the mode by sds will fail the self-check, and they never let the surrogate settle.
+    let pull = times(&frame.root, &slope);
+    let most_rounds = if dot(&pull, &pull) > 4.0 { 2 } else { MOST_ROUNDS };
     let (mut failed, mut lost, mut rounds) = (Vec::new(), 0.0, 0);
     let (surrogate, movement) = loop {
         let top = largest(points.iter().map(|point| point.value));
@@ -67,7 +70,7 @@ pub(super) fn explore<D: Density>(pool: &Pool<'_, D>, peak: Peak<D::Found>) -> I
         let settled = error < ERROR && movement < MOVEMENT;
         let batch = if settled { wanted.len() } else { (wanted.len() + size).max(2 * size).max(4) };
         let batch = batch.max(fewest_points(pool, &frame).saturating_sub(knots.len()).min(8 * size));
-        if batch == 0 || rounds == MOST_ROUNDS || (knots.len() + batch) * (size + 1) > MOST_EQUATIONS {
+        if batch == 0 || rounds == most_rounds || (knots.len() + batch) * (size + 1) > MOST_EQUATIONS {
             break (Surrogate::new(frame, &knots), movement.max(0.5 * (error - ERROR)));
         }
         rounds += 1;

@@ -131,13 +131,13 @@ impl Specification {
         let with_dense = (0..size).flat_map(|node| (0..width.min(node)).map(move |dense| (dense, node)));
         let pairs = with_dense
             .chain(fields.iter().flat_map(Placed::pairs))
-            .chain(shared_pairs(&sparse))
-            .chain(shared_pairs(&summaries));
+            .chain(shared_pairs(&sparse, width))
+            .chain(shared_pairs(&summaries, width));
         let pattern = Pattern::from_pairs(size, pairs);
         let constraints: Vec<_> = fields.iter().flat_map(Placed::constraints).collect();
         let (analysis, rows) = rayon::join(
             || Analysis::new(&pattern, &constraints, width),
-            || Design::new(&fixed.dense, sparse, &pattern),
+            || Design::new(&fixed.dense, sparse, &pattern, width),
         );
         let analysis = analysis.ok().filter(|analysis| analysis.factor_count() <= LARGEST_FACTOR).ok_or_else(|| {
             Error::input("the model is too large: its sparse factor would have more than 800 million entries, and need over 6 GB for each thread")
@@ -156,7 +156,7 @@ impl Specification {
             observations,
             fixed_nodes: fixed.mean.len(),
             rows,
-            summaries: Design::new(&[], summaries, &pattern),
+            summaries: Design::new(&[], summaries, &pattern, width),
             offsets,
             prior: LatentPrior::new(fields, &pattern),
             hypers,

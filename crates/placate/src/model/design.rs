@@ -9,10 +9,14 @@ use std::ops::Range;
 use placate_sparse::Pattern;
 use rayon::prelude::*;
 
+use super::wide;
 use crate::math::{Rows, add_scaled, dot, vectorised};
 
 /// The rows of one parallel task. It is fixed, so that results do not depend on the number of threads.
 pub(crate) const TASK: usize = 8192;
+
+/// The most dense nodes whose products with each other are taken row by row.
+const NARROW: usize = 8;
 
 pub(crate) struct Design {
     width: usize,
@@ -39,23 +43,32 @@ macro_rules! with_width {
     };
 }
 
-/// The pairs of nodes that share a row, which H's pattern must hold.
-pub(super) fn shared_pairs(rows: &Rows) -> impl Iterator<Item = (usize, usize)> + '_ {
-    (0..rows.len()).flat_map(|row| {
+/// The pairs of nodes that share a row, which H's pattern must hold, but for those of the first `dense` nodes alone.
+pub(super) fn shared_pairs(rows: &Rows, dense: usize) -> impl Iterator<Item = (usize, usize)> + '_ {
+    (0..rows.len()).filter(move |&row| !is_run(rows.slices(row).0, dense)).flat_map(|row| {
         let nodes = rows.slices(row).0;
         (1..nodes.len()).flat_map(move |b| nodes[..b].iter().map(move |&a| (a as usize, nodes[b] as usize)))
     })
 }
 
+/// Whether these are consecutive dense nodes, as a coefficient's are. Their pairs, which may be very many, need no list.
+fn is_run(nodes: &[u32], dense: usize) -> bool {
+    nodes.last().is_some_and(|&last| (last as usize) < dense) && nodes.is_sorted_by(|a, b| a + 1 == *b)
+}
+
 impl Design {
-    /// With `dense` columns, which stand for the first nodes, the sparse rows must not name those.
-    pub fn new(dense: &[Vec<f64>], sparse: Rows, pattern: &Pattern) -> Self {
-        let count = |row: usize| sparse.slices(row).0.len() * (sparse.slices(row).0.len() + 1) / 2;
+    /// H has `leading` dense nodes. Either `dense` has a column for each, and the sparse rows do not name them, or it
+    /// is empty, and the design serves only for means and variances.
+    pub fn new(dense: &[Vec<f64>], sparse: Rows, pattern: &Pattern, leading: usize) -> Self {
+        let paired = |row: usize| {
+            Some(sparse.slices(row).0).filter(|nodes| !is_run(nodes, leading)).unwrap_or_default()
+        };
+        let count = |row: usize| paired(row).len() * (paired(row).len() + 1) / 2;
         let mut pair_starts = vec![0];
         (0..sparse.len()).for_each(|row| pair_starts.push(pair_starts[row] + count(row)));
         let locate = |task: usize| {
             let mut found = Vec::new();
-            for nodes in task_rows(task, sparse.len()).map(|row| sparse.slices(row).0) {
+            for nodes in task_rows(task, sparse.len()).map(paired) {
                 for (b, &node) in nodes.iter().enumerate() {
                     found.extend(
                         nodes[..=b]
@@ -67,8 +80,12 @@ impl Design {
             found
         };
         let pairs = (0..sparse.len().div_ceil(TASK)).into_par_iter().map(locate).collect::<Vec<_>>().concat();
-        let mut by_rows = Vec::with_capacity(dense.len() * sparse.len());
-        (0..sparse.len()).for_each(|row| by_rows.extend(dense.iter().map(|column| column[row])));
+        let mut by_rows = vec![0.0; dense.len() * sparse.len()];
+        by_rows.par_chunks_mut(dense.len().max(1)).with_min_len(TASK).enumerate().for_each(
+            |(row, values)| {
+                values.iter_mut().zip(dense).for_each(|(value, column)| *value = column[row]);
+            },
+        );
         let columns = (0..pattern.size()).map(|node| pattern.start(node) as u32).collect();
         Self { width: dense.len(), dense: by_rows, sparse, pairs, pair_starts, columns }
     }
@@ -126,17 +143,21 @@ impl Design {
 
     /// Adds AᵀWA, over the first rows, to `h`.
     pub fn add_gram(&self, weights: &[f64], h: &mut [f64]) {
+        if self.width > NARROW {
+            add_scaled(h, 1.0, &wide::gram(&self.dense, self.width, weights));
+        }
         with_width!(self.width, |p| {
-            let mut pairs = self.pairs.iter();
+            let mut pairs = &self.pairs[..];
             for (row, &weight) in weights.iter().enumerate() {
                 let (x, (nodes, a)) = (&self.dense[row * p..][..p], self.sparse.slices(row));
-                for j in 0..p {
+                for j in 0..if p > NARROW { 0 } else { p } {
                     add_scaled(&mut h[j * (j + 1) / 2..][..=j], weight * x[j], &x[..=j]);
                 }
                 for (b, &node) in nodes.iter().enumerate() {
                     let scaled = weight * a[b];
                     add_scaled(&mut h[self.columns[node as usize] as usize..][..p], scaled, x);
-                    a[..=b].iter().zip(&mut pairs).for_each(|(a, &at)| h[at as usize] += scaled * a);
+                    a[..=b].iter().zip(pairs).for_each(|(a, &at)| h[at as usize] += scaled * a);
+                    pairs = &pairs[b + 1..];
                 }
             }
         });
@@ -144,19 +165,32 @@ impl Design {
 
     /// The diagonal of ASAᵀ, for as many rows as `out` holds from `first` on.
     pub fn variances(&self, s: &[f64], first: usize, out: &mut [f64]) {
+        if self.width > NARROW {
+            wide::variances(&self.dense[first * self.width..], self.width, s, out);
+        }
         out.par_chunks_mut(TASK).enumerate().for_each(|(task, out)| {
             let first = first + task * TASK;
             with_width!(self.width, |p| {
                 let mut pairs = &self.pairs[self.pair_starts[first]..];
                 for (row, out) in (first..).zip(out) {
                     let (x, (nodes, a)) = (&self.dense[row * p..][..p], self.sparse.slices(row));
-                    let mut half = 0.0;
-                    for j in 0..p {
+                    let (mut half, is_listed) = (0.0, self.pair_starts[row] < self.pair_starts[row + 1]);
+                    if p > NARROW {
+                        half = 0.5 * *out;
+                    }
+                    for j in 0..if p > NARROW { 0 } else { p } {
                         let column = &s[j * (j + 1) / 2..][..=j];
                         half += x[j] * (dot(&column[..j], x) + 0.5 * column[j] * x[j]);
                     }
                     for (b, &node) in nodes.iter().enumerate() {
-                        let mut sum = dot(x, &s[self.columns[node as usize] as usize..]);
+                        let column = &s[self.columns[node as usize] as usize..];
+                        if !is_listed {
+                            half += a[b]
+                                * (dot(&a[..b], &column[nodes[0] as usize..])
+                                    + 0.5 * a[b] * column[node as usize]);
+                            continue;
+                        }
+                        let mut sum = dot(x, column);
                         a[..b].iter().zip(pairs).for_each(|(a, &at)| sum += a * s[at as usize]);
                         half += a[b] * (sum + 0.5 * a[b] * s[pairs[b] as usize]);
                         pairs = &pairs[b + 1..];

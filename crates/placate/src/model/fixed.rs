@@ -9,11 +9,12 @@
 use std::collections::BTreeMap;
 
 use placate_priors::number;
+use rayon::prelude::*;
 
 use super::statements::{PriorDescription, Statements, convert};
 use crate::Result;
 use crate::formula::{DesignColumn, Encoding, Values};
-use crate::math::{Rows, add_scaled, dot, mean_and_sd};
+use crate::math::{Rows, add_scaled, dot, mean_and_sd, vectorised};
 use crate::term::{Field, Inputs};
 
 /// The most contrasts that a factor may have and still be dense.
@@ -218,25 +219,37 @@ fn spread(entries: &[(u32, f64)], fitted: usize) -> (f64, f64) {
 /// Gram–Schmidt over the first `fitted` rows, to a mean square of 1. Returns the rows of R⁻¹, and
 /// the columns that earlier ones explain in full; those keep their own scale.
 fn orthonormalise(columns: &mut [Vec<f64>], fitted: usize) -> (Vec<Vec<(usize, f64)>>, Vec<usize>) {
-    let mean_product = |a: &[f64], b: &[f64]| dot(&a[..fitted], b) / fitted as f64;
+    let mean_product = |a: &[f64], b: &[f64]| {
+        vectorised(
+            #[inline(always)]
+            || dot(&a[..fitted], b),
+        ) / fitted as f64
+    };
+    let originals: Vec<f64> = columns.iter().map(|column| mean_product(column, column).sqrt()).collect();
     // `made[j]` holds column j as it now stands, as a combination of the original ones.
-    let (mut made, mut collinear) = (Vec::<Vec<f64>>::new(), Vec::new());
-    for j in 0..columns.len() {
-        let (earlier, [column, ..]) = columns.split_at_mut(j) else { unreachable!("j is in range") };
-        let original = mean_product(column, column).sqrt();
-        let mut recipe: Vec<f64> = (0..=j).map(|i| f64::from(i == j)).collect();
-        for i in (0..j).filter(|i| !collinear.contains(i)) {
-            let overlap = mean_product(&earlier[i], column);
-            add_scaled(column, -overlap, &earlier[i]);
-            add_scaled(&mut recipe, -overlap, &made[i]);
-        }
+    let mut made: Vec<Vec<f64>> =
+        (0..columns.len()).map(|j| (0..=j).map(|i| f64::from(i == j)).collect()).collect();
+    let mut collinear = Vec::new();
+    for (j, original) in originals.into_iter().enumerate() {
+        let ([column, later @ ..], [recipe, recipes @ ..]) = (&mut columns[j..], &mut made[j..]) else {
+            unreachable!("j is in range")
+        };
         let mut size = mean_product(column, column).sqrt();
-        if size <= 1e-11 * original {
+        let is_collinear = size <= 1e-11 * original;
+        if is_collinear {
             collinear.push(j);
             size = if original > 0.0 { original } else { 1.0 };
         }
-        column.iter_mut().chain(&mut recipe).for_each(|value| *value /= size);
-        made.push(recipe);
+        column.iter_mut().chain(&mut *recipe).for_each(|value| *value /= size);
+        let later = later.par_iter_mut().zip(recipes).with_min_len(1 + 100_000 / fitted);
+        later.filter(|_| !is_collinear).for_each(|(other, its_recipe)| {
+            let overlap = mean_product(column, other);
+            vectorised(
+                #[inline(always)]
+                || add_scaled(other, -overlap, column),
+            );
+            add_scaled(its_recipe, -overlap, recipe);
+        });
     }
     ((0..made.len()).map(|i| (i..made.len()).map(|j| (j, made[j][i])).collect()).collect(), collinear)
 }

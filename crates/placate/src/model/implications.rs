@@ -5,6 +5,7 @@ use crate::posterior::{Summary, summarise_draws};
 
 /// The multiplications, roughly, that the draws may take.
 const BUDGET: f64 = 3e9;
+const FEWEST_DRAWS: f64 = 60.0;
 
 /// The prior distribution of one quantity that a user can judge.
 #[derive(Debug, Clone, PartialEq)]
@@ -20,16 +21,20 @@ pub struct Implication {
 impl Model {
     /// Draws from the priors, and reports how far apart each term puts its levels, and what responses the
     /// whole model expects. "High" and "low" are the 97.5% and 2.5% points over levels or rows. A term's wide
-    /// trend, which would swamp what its sd implies, is left out.
+    /// trend, which would swamp what its sd implies, is left out. The list is empty if the model is so large that
+    /// the draws would take about as long as a fit.
     pub fn implications(&self, seed: u64) -> Vec<Implication> {
         let cost =
             self.analysis.factor_flops() + 100.0 * (self.targets() + self.analysis.factor_count()) as f64;
+        if FEWEST_DRAWS * cost > 200.0 * BUDGET {
+            return Vec::new();
+        }
         let (mut spreads, mut responses) = (vec![Vec::new(); self.terms.len()], [const { Vec::new() }; 3]);
         let points = |values: &mut [f64]| {
             let Summary { q025, q500, q975, .. } = summarise_draws(values);
             [q025, q500, q975]
         };
-        self.prior_draws_with(1e-7, (BUDGET / cost).clamp(60.0, 4000.0) as usize, seed, |draw| {
+        self.prior_draws_with(1e-7, (BUDGET / cost).clamp(FEWEST_DRAWS, 4000.0) as usize, seed, |draw| {
             for (spreads, (_, _, effects)) in spreads.iter_mut().zip(draw.effects()) {
                 let [low, _, high] = points(&mut effects.to_vec());
                 spreads.push(high - low);

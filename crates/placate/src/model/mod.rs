@@ -12,6 +12,7 @@ mod refine;
 mod response;
 mod source;
 mod statements;
+mod wide;
 mod working;
 
 use std::ops::Range;

@@ -95,6 +95,13 @@ fn kurtosis(skewness: f64) -> f64 {
     16.0 / 9.0 * skewness * skewness
 }
 
+/// The skewness of the lognormal whose quantiles are nearest those of a distribution with this skewness and excess
+/// kurtosis. One that is cut off on its short side leans more than its third moment shows. The coefficient fits both
+/// the half-normal and the gamma distributions.
+pub(crate) fn apparent_skewness(skewness: f64, excess: f64) -> f64 {
+    skewness * (1.0 + 0.4 * (kurtosis(skewness) - excess).clamp(0.0, 1.0))
+}
+
 /// Summarises every target. The weights sum to one.
 pub(crate) fn summarise_mixture(components: &[(f64, &Component)]) -> Vec<Summary> {
     let mut summaries = vec![Summary::default(); components[0].1.means.len()];

@@ -13,7 +13,7 @@ mod summary;
 use std::sync::Arc;
 
 pub use draws::{Draw, EffectDraw};
-pub(crate) use mixture::{Component, summarise_mixture};
+pub(crate) use mixture::{Component, apparent_skewness, summarise_mixture};
 pub use predict::{Contrast, Key, Prediction, Request, Scale};
 pub use scores::{Criterion, HeldOut, LeaveOut, Scores, Standing, compare};
 pub use sensitivity::Sensitivity;

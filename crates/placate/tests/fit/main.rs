@@ -15,6 +15,7 @@ mod scores;
 mod space;
 mod structures;
 mod terms;
+mod wide;
 
 use std::collections::HashMap;
 use std::sync::Arc;

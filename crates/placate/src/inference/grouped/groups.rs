@@ -8,7 +8,7 @@ use crate::inference::fast::Sites;
 use crate::math::quadrature::{Node, normal_rule};
 use crate::math::{Dual, Real, largest, vectorised};
 use crate::model::Model;
-use crate::posterior::Component;
+use crate::posterior::{Component, apparent_skewness};
 
 pub(crate) struct Groups<'m> {
     pub model: &'m Model,
@@ -37,7 +37,7 @@ struct Grid {
 
 /// One pass over a grid.
 struct Pass {
-    /// For each group, the log of its integral, and its effect's mean, sd and skewness.
+    /// For each group, the log of its integral, and its effect's mean, sd and apparent skewness.
     groups: Vec<[f64; 4]>,
     /// For each row, the mean of the kernel's second output.
     rows: Vec<f64>,
@@ -202,7 +202,7 @@ impl<'m> Groups<'m> {
         let (count, group) = (grid.centres.len(), &self.group[..grid.base.len()]);
         let [mut eta, mut values, mut extra, mut rows] = [(); 4].map(|()| vec![0.0; group.len()]);
         let [mut effects, mut weights, mut reference] = [(); 3].map(|()| vec![0.0; count]);
-        let mut sums = vec![[0.0; 4]; count];
+        let mut sums = vec![[0.0; 5]; count];
         vectorised(
             #[inline(always)]
             || {
@@ -224,7 +224,7 @@ impl<'m> Groups<'m> {
                         *weight = f64::select(excess > -600.0, Real::exp(excess), 0.0);
                     }
                     sums.iter_mut().zip(&weights).for_each(|(sums, &weight)| {
-                        crate::math::add_scaled(sums, weight, &[1.0, u, u * u, u * u * u])
+                        crate::math::add_scaled(sums, weight, &[1.0, u, u * u, u * u * u, u * u * u * u])
                     });
                     rows.iter_mut()
                         .zip(group.iter().zip(&extra))
@@ -234,16 +234,18 @@ impl<'m> Groups<'m> {
             },
         );
         rows.iter_mut().zip(group).for_each(|(total, &g)| *total /= sums[g as usize][0]);
-        let moments = |(g, [mass, first, second, third]): (usize, [f64; 4])| {
+        let moments = |(g, [mass, first, second, third, fourth]): (usize, [f64; 5])| {
             let (mean, square) = (first / mass, second / mass);
             let variance = (square - mean * mean).max(1e-12);
             let skewness =
                 (third / mass - mean * (3.0 * square - 2.0 * mean * mean)) / (variance * variance.sqrt());
+            let central =
+                fourth / mass - mean * (4.0 * third / mass - mean * (6.0 * square - 3.0 * mean * mean));
             [
                 reference[g] + (mass * grid.scales[g]).ln(),
                 grid.centres[g] + grid.scales[g] * mean,
                 grid.scales[g] * variance.sqrt(),
-                skewness,
+                apparent_skewness(skewness, central / (variance * variance) - 3.0),
             ]
         };
         Pass { groups: sums.into_iter().enumerate().map(moments).collect(), rows }

@@ -98,10 +98,10 @@ pub(super) fn integrate_groups(
         .zip(&marginal.scales)
         .for_each(|(column, scale)| column.iter_mut().for_each(|v| *v *= scale));
 
-    // A small model can afford many components, and a very large one has the memory for few.
+    // A small model can afford many components. A large one needs few, since it leaves them little to differ in.
     let count = (200_000 / model.targets())
         .clamp(96, 1024)
-        .min((40_000_000 / model.targets()).max(2 * MOST_DIMENSIONS + 4));
+        .min((4_000_000 / model.targets()).max(2 * MOST_DIMENSIONS + 4));
     let components: Vec<Component> =
         matched_sample(cloud, count).par_iter().map(|at| marginal.groups.component(at)).collect();
     let mut targets = summarise_mixture(

@@ -10,6 +10,9 @@ use crate::math::quadrature::normal_rule;
 use crate::math::{Real, normalise};
 use crate::posterior::Posterior;
 
+/// Beyond this many rows θ is so well known that PIT values, which cost the most, are taken at its mode alone.
+const MANY_ROWS: usize = 5000;
+
 /// One row at one θ.
 #[derive(Clone, Copy)]
 struct Conditional {
@@ -26,14 +29,15 @@ pub(super) fn scores(
     groups: Option<&[Group]>,
 ) -> Result<(Vec<Moments>, Vec<HeldOut>)> {
     let (model, mut at_points) = (&*posterior.model, Vec::new());
-    revisit(model, &posterior.point_coordinates(), |_, solved, state| {
+    let with_pit = if model.fitted() > MANY_ROWS { 1 } else { posterior.points.len() };
+    revisit(model, &posterior.point_coordinates(), |point, solved, state| {
         let marginals = Marginals { sites: &solved.fitted_sites, ..state.marginals(model) };
         let own = marginals.expectations();
         let cavities = match groups {
             None => Cavities::of_rows(&marginals, &own),
             Some(groups) => Cavities::of_groups(&solved.gaussian, &marginals, &own, groups),
         };
-        let predicted = predict(&marginals, &cavities);
+        let predicted = predict(&marginals, &cavities, point < with_pit);
         let row = |(row, (ln_density, pit)): (usize, (f64, f64))| Conditional {
             moments: [own[row][1], own[row][2], own[row][3]],
             ln_group: cavities.ln_group[row],
@@ -55,7 +59,11 @@ pub(super) fn scores(
         let (ln_total, weights) = ln_sum(&|at| -at.ln_group);
         let (ln_density, pit) = (
             ln_sum(&|at| at.ln_density - at.ln_group).0 - ln_total,
-            points().zip(weights).map(|((_, at), weight)| weight * at.pit).sum(),
+            if with_pit == 1 {
+                at_points[0][row].pit
+            } else {
+                points().zip(weights).map(|((_, at), weight)| weight * at.pit).sum()
+            },
         );
         (
             [ln_sum(&|at| at.moments[0]).0, mean(1), mean(2)],
@@ -65,8 +73,8 @@ pub(super) fn scores(
     Ok((0..model.fitted()).into_par_iter().map(mix).unzip())
 }
 
-/// Each response's log density and PIT value under its cavity.
-fn predict(marginals: &Marginals<'_>, cavities: &Cavities) -> Vec<(f64, f64)> {
+/// Each response's log density and, if asked for, its PIT value under its cavity.
+fn predict(marginals: &Marginals<'_>, cavities: &Cavities, with_pit: bool) -> Vec<(f64, f64)> {
     let Marginals { model, hypers, sites, .. } = *marginals;
     // The integrand is close to the cavity times the row's own site, so the rule is centred there.
     let restore = |row: usize| {
@@ -91,7 +99,11 @@ fn predict(marginals: &Marginals<'_>, cavities: &Cavities) -> Vec<(f64, f64)> {
         };
         (
             masses[row][0] + ln_site_masses[row],
-            normal_rule(sd * sharpness).iter().map(at_node).sum::<f64>().min(1.0),
+            if with_pit {
+                normal_rule(sd * sharpness).iter().map(at_node).sum::<f64>().min(1.0)
+            } else {
+                f64::NAN
+            },
         )
     };
     data.par_iter().enumerate().map(row).collect()
