@@ -26,7 +26,8 @@ result <- switch(
     method <- option("method", default = "auto")
     fit <- placate(words[2], data, option("family"), method = method, dry_run = has("dry-run"))
     if (has(c("scores", "leave-out", "leave-out-nearest"))) {
-      score_fit(fit, option("leave-out"), option("leave-out-nearest", as.integer))
+      groups <- option("leave-out", function(name) data[[name]])
+      score_fit(fit, groups, option("leave-out-nearest", as.integer))
     }
     if (has("dry-run")) fit else list(print(summary(fit)), ranef(fit), predict(fit, scale = "link"))
   },

@@ -105,8 +105,13 @@ impl Model {
         let seconds = sample(&self.compile(home, folder)?, folder, arguments.limit)?;
         let names = [self.coefficients, self.hyperparameters].concat();
         let short = |name: &'static str| name.rsplit('.').next().unwrap_or(name);
-        let summarise = Run::new(home.join("bin/stansummary"), folder).with(["-c", "summary.csv", "-s", "5"]);
-        summarise.with(names.iter().flat_map(|name| ["-i", short(name)])).with(CHAINS).once()?;
+        let summarise = Run::new(home.join("bin/stansummary"), folder).with(CHAINS).with([
+            "-c",
+            "summary.csv",
+            "-s",
+            "5",
+        ]);
+        summarise.with(names.iter().flat_map(|name| ["-i", short(name)])).once()?;
         let summary = records(&folder.join("summary.csv"))?;
         let (mut least, mut medians) = (f64::INFINITY, Vec::new());
         for name in names {
