@@ -8,8 +8,8 @@ use super::{Density, Point, Pool, moved};
 use crate::math::dense::{map_eigenvalues, solve, times};
 use crate::math::{dot, largest};
 
-/// The most dimensions in which the search's estimate of the correlations is used.
-const FEW: usize = 4;
+/// The most dimensions in which a few dozen points can show how the coordinates act together.
+pub(super) const FEW: usize = 4;
 
 pub(super) struct Star<T> {
     /// The mode first.

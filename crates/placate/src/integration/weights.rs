@@ -4,22 +4,25 @@ use faer::Mat;
 
 use super::Cloud;
 use crate::math::dense::solve;
-use crate::math::{dot, normalise, vectorised};
+use crate::math::{dot, largest, normalise, vectorised};
 
 /// How loosely the moments are matched, where the points cannot match them all.
 const RIDGE: f64 = 1e-3;
 
-/// Each point starts with the mass that is nearest to it. An exponential tilt, which keeps weights
-/// positive, then makes the points' mean, covariance and shape those of the cloud.
-pub(super) fn mixture_weights(cloud: &Cloud, points: &[&[f64]]) -> Vec<f64> {
+/// Each point starts with the mass that is nearest to it, unless the last few are `sampled` from the cloud and so
+/// share it equally. An exponential tilt, which keeps weights positive, then makes the points' mean, covariance and
+/// shape those of the cloud. Also returns the largest mismatch that is left, roughly in sds.
+pub(super) fn mixture_weights(cloud: &Cloud, points: &[&[f64]], sampled: usize) -> (Vec<f64>, f64) {
     let (mean, covariance) = cloud.moments();
     let size = mean.len();
     let sds: Vec<f64> = (0..size).map(|i| covariance[(i, i)].sqrt()).collect();
     let mut masses = vec![1e-6; points.len()];
-    nearest(cloud, points, &sds)
-        .into_iter()
-        .zip(&cloud.weights)
-        .for_each(|(point, weight)| masses[point] += weight);
+    if sampled > 0 {
+        masses[points.len() - sampled..].fill(1.0);
+    } else {
+        let nearest = nearest(cloud, points, &sds).into_iter();
+        nearest.zip(&cloud.weights).for_each(|(point, weight)| masses[point] += weight);
+    }
 
     // There are too few points to match every covariance in many dimensions.
     let pairs: Vec<(usize, usize)> =
@@ -70,7 +73,8 @@ pub(super) fn mixture_weights(cloud: &Cloud, points: &[&[f64]]) -> Vec<f64> {
         };
         (tilt, (cost, weights)) = (better, result);
     }
-    weights
+    // At the optimum, each feature's mean is −RIDGE times its tilt.
+    (weights, RIDGE * largest(tilt.iter().map(|tilt| tilt.abs())))
 }
 
 /// For each member of the cloud, the nearest of `points`, with each coordinate measured in its sd.

@@ -165,6 +165,11 @@ impl<'m> Propagator<'m> {
         .then_some(sites)
     }
 
+    fn state(&self, sites: Sites, hypers: Hypers) -> State {
+        let Gaussian { mean, eta, .. } = &self.gaussian;
+        State { sites, hypers, mean: mean.clone(), eta: eta.clone(), variances: self.variances.clone() }
+    }
+
     /// Sweeps from a Gaussian that is fitted to `sites`. Gives up if a tilted mean is `reach` sds away.
     fn sweep(
         &mut self,
@@ -178,6 +183,13 @@ impl<'m> Propagator<'m> {
         let (hypers, mut pull) = (model.family_values(theta), vec![0.0; model.pattern.size()]);
         for sweeps in 1.. {
             self.gaussian.invert(&mut self.variances);
+            if model.family.is_quadratic() {
+                // The likelihood equals its sites, so there is nothing to match.
+                let ln_mass = self.gaussian.ln_mass(prior) + ln_kernel(model, &self.gaussian.eta, hypers);
+                let state = self.state(sites.clone(), hypers);
+                self.fitted_sites = sites;
+                return ln_mass.is_finite().then_some(Settled { ln_mass, movement: 0.0, state });
+            }
             let marginals = Marginals {
                 model,
                 hypers,
@@ -191,26 +203,15 @@ impl<'m> Propagator<'m> {
             let mut step = pull.clone();
             self.gaussian.factor.solve(&mut step);
             let gain = 0.5 * dot(&step, &pull);
-            let movement = if model.family.is_quadratic() { 0.0 } else { gain + 0.25 * totals.strain };
+            let movement = gain + 0.25 * totals.strain;
             if !(movement + totals.ln_mass).is_finite() || totals.farthest > reach {
                 return None;
             }
             if movement < tolerance || sweeps == MOST_SWEEPS {
-                // A quadratic likelihood equals its sites, and their difference would be rounding error alone.
-                let of_rows = if model.family.is_quadratic() {
-                    ln_kernel(model, &self.gaussian.eta, hypers)
-                } else {
-                    totals.ln_mass
-                };
-                let ln_mass = self.gaussian.ln_mass(prior) + of_rows;
-                let state = State {
-                    // Unless the sweeps have settled, only the sites that were used are known to be definite.
-                    sites: if movement < tolerance { self.tilted.sites.clone() } else { sites.clone() },
-                    hypers,
-                    mean: self.gaussian.mean.clone(),
-                    eta: self.gaussian.eta.clone(),
-                    variances: self.variances.clone(),
-                };
+                let ln_mass = self.gaussian.ln_mass(prior) + totals.ln_mass;
+                // Unless the sweeps have settled, only the sites that were used are known to be definite.
+                let state = self
+                    .state(if movement < tolerance { &self.tilted.sites } else { &sites }.clone(), hypers);
                 // The next sweep's step in the mean is known already, and worth taking if it is small.
                 let share = f64::from(movement < tolerance);
                 add_scaled(&mut self.gaussian.mean, share, &step);
