@@ -20,7 +20,7 @@ pub struct Measurement {
     /// The largest resident set of any one process. Linux counts this process's own peak too, so that must
     /// stay small.
     pub megabytes: f64,
-    /// The end of the standard output.
+    /// The end of the standard output, and then that of the standard error.
     pub output: String,
 }
 
@@ -73,7 +73,9 @@ impl<'a> Run<'a> {
         let usage = child.map_err(unable)?.wait4()?;
         let (seconds, megabytes) = (start.elapsed().as_secs_f64(), usage.rusage.maxrss as f64 / 1e6);
         match (usage.status.code(), self.limit) {
-            (Some(0), _) => Ok(Measurement { seconds, megabytes, output: end_of(output)? }),
+            (Some(0), _) => {
+                Ok(Measurement { seconds, megabytes, output: end_of(output)? + &end_of(errors)? })
+            }
             (Some(TIMED_OUT), Some(limit)) => Err(Error::new(ErrorKind::TimedOut, format!("over {limit}"))),
             _ => Err(Error::other(format!("{self} ended with {}\n{}", usage.status, end_of(errors)?.trim()))),
         }

@@ -18,6 +18,7 @@ use std::io::{ErrorKind, Write};
 use clap::{Parser, Subcommand};
 use placate::{Error, Result};
 use placate_front::{Findings, Fit, UNRELIABLE, printable};
+use placate_sparse::Kernel;
 
 /// Fits latent Gaussian models with penalised-complexity priors.
 #[derive(Parser)]
@@ -28,6 +29,9 @@ struct Arguments {
     /// Threads to use; results are the same for any number [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+    /// At the end, count the sparse factorisations and inverses, and their time, on standard error
+    #[arg(long, global = true)]
+    timing: bool,
 }
 
 #[derive(Subcommand)]
@@ -67,7 +71,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     }
 }
 
-fn run(Arguments { command, threads }: Arguments) -> Result<()> {
+fn run(Arguments { command, threads, timing }: Arguments) -> Result<()> {
     rayon::ThreadPoolBuilder::new()
         .num_threads(threads.map_or(0, usize::from))
         .use_current_thread()
@@ -84,7 +88,14 @@ fn run(Arguments { command, threads }: Arguments) -> Result<()> {
         Command::Expected(arguments) => expected::run(arguments),
         Command::Experts(command) => experts::run(command),
         Command::Prior(arguments) => prior::run(arguments),
+    }?;
+    if timing {
+        for (name, kernel) in [("factorisations", Kernel::Factorisation), ("inverses", Kernel::Inverse)] {
+            let (count, time) = kernel.tally();
+            eprintln!("{name} = {count}\nseconds in {name} = {:.6}", time.as_secs_f64());
+        }
     }
+    Ok(())
 }
 
 fn print(text: &str) -> Result<()> {

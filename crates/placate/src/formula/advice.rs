@@ -20,7 +20,9 @@ pub(super) fn for_function(name: &str) -> Option<&'static str> {
         "poly" => "write the powers out, as in `x + I(x^2)`, or fit a curve with `rw2(x)`",
         "bs" | "ns" | "rcs" | "pspline" => "fit a curve with `rw2(x)`",
         "relevel" | "C" => "write `factor(x)`, or `factor(x, ref='a')` to choose the reference level",
-        "as.character" | "ordered" | "as.ordered" => "write `factor(x)`, or `rw1(x)` for levels in order",
+        "as.character" | "ordered" | "as.ordered" => {
+            "write `factor(x)`, or number the levels in order and write `rw1(x)`"
+        }
         "as.numeric" | "as.integer" | "as.double" => "write the column alone: numbers are read as numbers",
         "interaction" => "write `a:b`",
         "cut" => "add the bands to the data as a column, or write conditions such as `I(x > 40)`",

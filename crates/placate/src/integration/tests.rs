@@ -92,3 +92,13 @@ fn fourteen_skewed_coordinates_are_integrated() {
     };
     assert_integrates(density, 0.0, &[(1.256_117_668 / 3.0, 0.283_822_956f64.sqrt() / 3.0); 14], 0.05);
 }
+
+#[test]
+fn the_points_stand_for_twenty_lopsided_coordinates() {
+    // Each is a peak with a wide shoulder below it, as an sd's is when the data barely show its effect.
+    let density = |z: &[Dual]| {
+        let own = |z: Dual| mixture(0.5, normal(z, -0.3, 0.4), normal(z, -0.9, 0.8));
+        z.iter().fold(Dual::constant(0.0), |sum: Dual, &z| sum + own(z))
+    };
+    assert_integrates(density, 0.0, &[(-0.6, 0.7); 20], 0.1);
+}
