@@ -8,7 +8,7 @@ use super::explore::{Integral, explore};
 use super::search::{Peak, find_mode};
 use super::weights::mixture_weights;
 use super::{Cloud, Density, Point, Pool};
-use crate::math::{largest, normalise};
+use crate::math::{largest, largest_in, normalise};
 
 /// The share of the mass that a second mode must hold to matter.
 const SHARE: f64 = 2e-3;
@@ -111,7 +111,7 @@ fn merge<T>(first: Integral<T>, second: Integral<T>, axis: usize, cut: f64, belo
 impl Cloud {
     /// The span of one coordinate over the members that have any weight to speak of.
     fn range(&self, axis: usize) -> (f64, f64) {
-        let floor = 1e-3 * largest(self.weights.iter().copied());
+        let floor = 1e-3 * largest_in(&self.weights);
         let held =
             || self.z[axis].iter().zip(&self.weights).filter(|(_, weight)| **weight > floor).map(|(z, _)| *z);
         (-largest(held().map(|z| -z)), largest(held()))

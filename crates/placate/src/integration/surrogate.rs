@@ -6,14 +6,13 @@
 //! long tails, belong to one parameter, and every point's gradient informs all of those parts.
 
 use faer::Mat;
+use pulp::{Arch, Simd, WithSimd};
 
 use crate::math::dense::{map_eigenvalues, solve, times};
-use crate::math::{add_scaled, dot, largest, vectorised};
+use crate::math::{add_scaled, dot, largest};
 
 /// Allows for noise in the values and gradients, and keeps close points from making the system singular.
 const NUGGET: f64 = 1e-4;
-/// The points that are evaluated together, in registers.
-const LANES: usize = 16;
 
 /// Coordinates u in which a Gaussian is standard: z = centre + root·u.
 #[derive(Debug, Clone)]
@@ -130,56 +129,72 @@ impl Surrogate {
 
     /// The surrogate at points whose coordinates in u are given by column.
     pub fn at(&self, u: &[&[f64]]) -> Values {
-        let (count, mut block) = (u[0].len(), vec![[[0.0; LANES]; 2]; u.len()]);
-        let mut values = Values { ln_density: vec![0.0; count], gap: vec![0.0; count] };
-        let outputs = values.ln_density.chunks_mut(LANES).zip(values.gap.chunks_mut(LANES));
-        vectorised(
-            #[inline(always)]
-            || {
-                for (first, (ln_density, gap)) in (0..).step_by(LANES).zip(outputs) {
-                    for ([own, _], u) in block.iter_mut().zip(u) {
-                        own.iter_mut().zip(&u[first..]).for_each(|(own, u)| *own = *u);
-                    }
-                    let found = self.evaluate(&mut block);
-                    ln_density.copy_from_slice(&found[0][..ln_density.len()]);
-                    gap.copy_from_slice(&found[1][..gap.len()]);
-                }
-            },
-        );
-        values
+        Arch::new().dispatch(Batch { surrogate: self, u })
     }
 
-    /// The values and gaps of a block of points. Each coordinate comes with room for the points' places on its axis.
+    /// The spline and the gap at a vector of points. Each coordinate comes with the points' places on its axis.
     #[inline(always)]
-    fn evaluate(&self, block: &mut [[[f64; LANES]; 2]]) -> [[f64; LANES]; 2] {
-        let (size, radial) = (block.len(), radial_weight(block.len()));
-        let (mut total, mut gap) = ([self.linear[0]; LANES], [f64::INFINITY; LANES]);
-        for (j, axis) in self.frame.axes.iter().enumerate() {
-            let (u, mut along) = (block[j][0], [0.0; LANES]);
-            (0..LANES).for_each(|i| total[i] += (self.linear[1 + j] - 0.5 * u[i]) * u[i]);
-            axis.iter().zip(&*block).for_each(|(&share, [u, _])| add_scaled(&mut along, share, u));
-            block[j][1] = along;
+    fn spline<S: Simd>(&self, simd: S, places: &[[S::f64s; 2]]) -> [S::f64s; 2] {
+        let (zero, radial) = (simd.splat_f64s(0.0), simd.splat_f64s(radial_weight(places.len())));
+        let (mut total, mut gap) = (zero, simd.splat_f64s(f64::INFINITY));
+        for (&alpha, terms) in self.alphas.iter().zip(self.terms.chunks_exact(places.len())) {
+            let (alpha, mut square, mut lean, mut axial) = (simd.splat_f64s(alpha), zero, zero, zero);
+            for (&[own, slope, own_along, slope_along], &[u, along]) in terms.iter().zip(places) {
+                let delta = simd.sub_f64s(u, simd.splat_f64s(own));
+                let t = simd.sub_f64s(along, simd.splat_f64s(own_along));
+                square = simd.mul_add_e_f64s(delta, delta, square);
+                lean = simd.mul_add_e_f64s(simd.splat_f64s(slope), delta, lean);
+                let factor = simd.sub_f64s(simd.mul_f64s(alpha, t), simd.splat_f64s(slope_along));
+                axial = simd.mul_add_e_f64s(simd.mul_f64s(simd.abs_f64s(t), t), factor, axial);
+            }
+            let factor = simd.mul_f64s(radial, simd.sub_f64s(simd.mul_f64s(alpha, square), lean));
+            total = simd.add_f64s(total, simd.mul_add_e_f64s(simd.sqrt_f64s(square), factor, axial));
+            gap = simd.min_f64s(gap, square);
         }
-        for (alpha, terms) in self.alphas.iter().zip(self.terms.chunks_exact(size)) {
-            let (mut square, mut lean) = ([0.0; LANES], [0.0; LANES]);
-            for ([own, slope, own_along, slope_along], [u, along]) in terms.iter().zip(&*block) {
-                for i in 0..LANES {
-                    let (delta, t) = (u[i] - own, along[i] - own_along);
-                    square[i] += delta * delta;
-                    lean[i] += slope * delta;
-                    total[i] += t.abs() * t * (alpha * t - slope_along);
-                }
+        [total, gap]
+    }
+}
+
+struct Batch<'a> {
+    surrogate: &'a Surrogate,
+    u: &'a [&'a [f64]],
+}
+
+impl WithSimd for Batch<'_> {
+    type Output = Values;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Values {
+        let (count, Self { surrogate, u }) = (self.u[0].len(), self);
+        let zeros = vec![0.0; count.next_multiple_of(S::F64_LANES)];
+        let (mut total, mut gap) = (zeros.clone(), zeros.clone());
+        let mut columns = vec![[zeros.clone(), zeros]; u.len()];
+        for (([own, along], axis), values) in columns.iter_mut().zip(&surrogate.frame.axes).zip(u) {
+            own[..count].copy_from_slice(values);
+            for (&share, u) in axis.iter().zip(u) {
+                add_scaled(along, share, u);
             }
-            for i in 0..LANES {
-                total[i] += radial * square[i].sqrt() * (alpha * square[i] - lean[i]);
-                gap[i] = if square[i] < gap[i] { square[i] } else { gap[i] };
+        }
+        let mut places = vec![[simd.splat_f64s(0.0); 2]; u.len()];
+        let outputs = S::as_mut_simd_f64s(&mut total).0.iter_mut().zip(S::as_mut_simd_f64s(&mut gap).0);
+        for (index, (total, gap)) in outputs.enumerate() {
+            for (place, [own, along]) in places.iter_mut().zip(&columns) {
+                *place = [S::as_simd_f64s(own).0[index], S::as_simd_f64s(along).0[index]];
             }
+            [*total, *gap] = surrogate.spline(simd, &places);
+        }
+        total.truncate(count);
+        gap.truncate(count);
+        for (u, slope) in u.iter().zip(&surrogate.linear[1..]) {
+            total.iter_mut().zip(*u).for_each(|(total, u)| *total += (slope - 0.5 * u) * u);
         }
         // Far from every knot the spline is only a guess, so it is made to fall away there.
-        let trusted = 2.5 + (size as f64).sqrt();
-        (0..LANES)
-            .for_each(|i| total[i] = total[i].min(self.ceiling) - (gap[i].sqrt() - trusted).max(0.0).powi(2));
-        [total, gap]
+        let (trusted, constant, ceiling) =
+            (2.5 + (u.len() as f64).sqrt(), surrogate.linear[0], surrogate.ceiling);
+        for (total, gap) in total.iter_mut().zip(&gap) {
+            *total = (*total + constant).min(ceiling) - (gap.sqrt() - trusted).max(0.0).powi(2);
+        }
+        Values { ln_density: total, gap }
     }
 }
 

@@ -17,6 +17,8 @@ use crate::math::{add_scaled, dot, vectorised};
 use crate::model::{Model, Precision, TASK};
 
 const MOST_SWEEPS: usize = 80;
+/// A tolerance so loose that the answer is only a hint, and the sweeps that are then worth making.
+const ROUGH: (f64, usize) = (0.3, 8);
 
 /// What one solution hands to the next, at a nearby θ.
 #[derive(Debug, Clone)]
@@ -207,7 +209,7 @@ impl<'m> Propagator<'m> {
             if !(movement + totals.ln_mass).is_finite() || totals.farthest > reach {
                 return None;
             }
-            if movement < tolerance || sweeps == MOST_SWEEPS {
+            if movement < tolerance || sweeps == if tolerance > ROUGH.0 { ROUGH.1 } else { MOST_SWEEPS } {
                 let ln_mass = self.gaussian.ln_mass(prior) + totals.ln_mass;
                 // Unless the sweeps have settled, only the sites that were used are known to be definite.
                 let state = self
