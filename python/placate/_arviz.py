@@ -26,7 +26,9 @@ def posterior(
     start = len(scalars)
     for name, levels in blocks:
         dimension = free(f"{name}_level")
-        coordinates[dimension] = levels.to_numpy()
+        # netCDF holds no periods, intervals or zones.
+        values = levels.to_numpy()
+        coordinates[dimension] = np.array(list(map(str, values))) if values.dtype == object else values
         variables[free(name)] = (
             ("chain", "draw", dimension),
             draws[np.newaxis, :, start : start + len(levels)],

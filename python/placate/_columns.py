@@ -12,8 +12,8 @@ from ._native import Column
 
 class Converted(NamedTuple):
     column: Column
-    kind: str
-    """NumPy's letter for the type of the values, which labels in results are turned back into."""
+    kind: Any
+    """What labels in results are turned back into: NumPy's letter, "D" for dates, or pandas' own type."""
 
 
 def is_a(value: object, module: str, *classes: str) -> bool:
@@ -49,7 +49,7 @@ def _plain(name: str, values: NDArray[Any], missing: Any = None) -> Converted:
     if kind == "f":
         return Converted(Column.numbers(name, array(values, np.float64)), kind)
     if kind == "m":
-        return _plain(name, values / np.timedelta64(1, "D"))
+        return _plain(name, values / np.timedelta64(1, "D"))._replace(kind=kind)
     if kind == "M":
         seconds = (values - np.datetime64(0, "s")) / np.timedelta64(1, "s")
         return Converted(Column.times(name, array(seconds, np.float64)), kind)
@@ -71,6 +71,15 @@ def _coded(name: str, labels: Any, codes: Any, *, is_factor: bool = False) -> Co
     return Converted(Column.coded(name, labels, array(codes, np.int32), is_factor), kind)
 
 
+def _text(name: str, labels: list[str], codes: Any) -> Converted:
+    """Codes such as "01" and "02" are a factor to pandas' users, and would be numbers to the library."""
+    if not all(label.strip().isdecimal() or not label.strip() for label in labels):
+        return _coded(name, labels, codes)
+    order = sorted(range(len(labels)), key=lambda code: (float(labels[code].strip() or 0), labels[code]))
+    ranks = np.append(np.argsort(order), -1)
+    return _coded(name, [labels[code] for code in order], ranks[np.asarray(codes)], is_factor=True)
+
+
 def _from_pandas(name: str, series: "pd.Series[Any]") -> Converted:
     dtype = series.dtype
     if isinstance(dtype, pd.CategoricalDtype):
@@ -78,8 +87,11 @@ def _from_pandas(name: str, series: "pd.Series[Any]") -> Converted:
     if isinstance(dtype, pd.ArrowDtype):
         return _from_arrow(name, sys.modules["pyarrow"].array(series))
     if isinstance(dtype, pd.DatetimeTZDtype):
-        series = series.dt.tz_localize(None)
-    if isinstance(series.dtype, np.dtype) and dtype.kind in "fiubmM":
+        return _from_pandas(name, series.dt.tz_localize(None))._replace(kind=dtype)
+    if dtype.name.startswith(("period[W", "period[Q")):
+        # The library reads months and years as pandas writes them, but weeks and quarters only as dates.
+        return _from_pandas(name, series.dt.start_time)._replace(kind=dtype)
+    if isinstance(dtype, np.dtype) and dtype.kind in "fiubmM":
         return _plain(name, series.to_numpy(), np.zeros(len(series), np.uint8))
     if dtype.kind == "f":
         return _plain(name, series.to_numpy(np.float64, na_value=np.nan))
@@ -91,7 +103,13 @@ def _from_pandas(name: str, series: "pd.Series[Any]") -> Converted:
     except TypeError:  # The cells are lists or the like.
         codes, uniques = series.map(str).factorize()
     labels: pd.Index[Any] = pd.Index(uniques).infer_objects()
-    return _coded(name, labels if labels.dtype.kind in "fiubmM" else list(map(str, labels.tolist())), codes)
+    if labels.dtype.kind in "fiubmM":
+        return _coded(name, labels, codes)
+    texts = list(map(str, labels.tolist()))
+    if labels.inferred_type == "string":
+        return _text(name, texts, codes)
+    kind = {"date": "D", "period": labels.dtype, "interval": labels}.get(labels.inferred_type, "O")
+    return _coded(name, texts, codes)._replace(kind=kind)
 
 
 def _from_polars(name: str, series: Any) -> Converted:
@@ -105,7 +123,10 @@ def _from_polars(name: str, series: Any) -> Converted:
         series = text.cast(pl.Enum(labels.sort() if dtype == pl.Categorical else labels))
     if series.dtype == pl.Enum:
         codes = series.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
-        return _coded(name, series.dtype.categories.to_list(), codes, is_factor=dtype != pl.String)
+        levels = series.dtype.categories.to_list()
+        return (
+            _text(name, levels, codes) if dtype == pl.String else _coded(name, levels, codes, is_factor=True)
+        )
     if dtype == pl.Boolean or (dtype.is_integer() and "128" not in str(dtype)):
         return _plain(name, series.fill_null(strategy="zero").to_numpy(), series.is_null().to_numpy())
     if dtype.is_float() or dtype.is_decimal():
@@ -126,8 +147,10 @@ def _from_arrow(name: str, values: Any) -> Converted:
     is_factor = types.is_dictionary(dtype)
     if is_factor or dtype in (pa.string(), pa.large_string()):
         coded = values if is_factor else values.dictionary_encode()
-        labels = coded.dictionary if is_factor else coded.dictionary.to_pylist()
-        return _coded(name, labels, coded.indices.cast(pa.int32()).fill_null(-1), is_factor=is_factor)
+        codes = coded.indices.cast(pa.int32()).fill_null(-1)
+        if is_factor:
+            return _coded(name, coded.dictionary, codes, is_factor=True)
+        return _text(name, coded.dictionary.to_pylist(), codes)
     if types.is_integer(dtype) or types.is_boolean(dtype):
         filled = values.fill_null(pa.scalar(0).cast(dtype))
         return _plain(name, np.asarray(filled), np.asarray(values.is_null()))

@@ -78,7 +78,7 @@ class Fit(Described):
         if term not in terms:
             raise InputError(f"the model has no term `{term}`\n  help: its terms are {terms}")
         own = effects[effects.index.get_level_values("term") == term]
-        return own.set_axis(self._origin.labels(term, own.index.get_level_values("level")))
+        return own.set_axis(self._origin.levels(term, own.index.get_level_values("level")))
 
     @property
     def predictor(self) -> pd.DataFrame:
@@ -126,7 +126,7 @@ class Fit(Described):
                 added up, and rates are averaged by exposure.
             weights: A column that weighs each row in its group.
             average: Averages means and observations too.
-            versus: Rows to compare with: one, or one for each row or group.
+            versus: Rows to compare with: one, or one for each row (by position) or group.
             contrast: By default a ratio for rates, and otherwise a difference.
             seed: Seeds the draws that groups, contrasts and observations are made from.
         """
@@ -182,6 +182,11 @@ class Fit(Described):
         """
         index = self._origin.index
         if isinstance(leave_out, pd.Series) and index is not None and not leave_out.index.equals(index):
+            if not leave_out.index.is_unique or not index.isin(leave_out.index).all():
+                raise InputError(
+                    "the index of `leave_out` does not name each row of the data once\n"
+                    "  help: if its rows are in the data's order, pass `leave_out.to_numpy()`"
+                )
             leave_out = leave_out.reindex(index)
         if isinstance(leave_out, str):
             leave_out = self._model.data().column(leave_out)

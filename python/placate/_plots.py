@@ -38,7 +38,11 @@ def intervals(table: pd.DataFrame, label: str, ax: "Axes | None") -> "Axes":
 def curve(table: pd.DataFrame, ax: "Axes | None") -> "Axes":
     """A band along time or a covariate. Levels that are not numbers or dates, such as weeks, are counted."""
     name, x = str(table.index.name), table.index
-    if x.dtype.kind not in "ifM":
+    if x.inferred_type in ("period", "date"):
+        x = x.to_timestamp() if isinstance(x, pd.PeriodIndex) else pd.DatetimeIndex(x)
+    elif isinstance(x, pd.TimedeltaIndex):
+        name, x = f"{name}, in days", x / pd.Timedelta(days=1)
+    elif x.dtype.kind not in "ifM":
         try:
             x = x.astype(np.float64)
         except ValueError:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
@@ -27,7 +28,7 @@ class Origin:
     """What results need of the user's table in order to line up with it."""
 
     index: "pd.Index[Any] | None" = None
-    kinds: Mapping[str, str] = field(default_factory=dict)
+    kinds: Mapping[str, Any] = field(default_factory=dict)
 
     def by_row(self, cells: Cells) -> pd.DataFrame:
         """A result whose first column counts rows from 1."""
@@ -41,20 +42,41 @@ class Origin:
 
     def labels(self, name: str, text: Any) -> "pd.Index[Any]":
         """Labels in the type of the column that they came from, if they all have it."""
-        labels: pd.Index[Any] = pd.Index(text, name=name)
-        try:
-            match self.kinds.get(name):
-                case "i":
-                    return labels.astype(np.int64)
-                case "f":
-                    return labels.astype(np.float64)
-                case "M":
-                    return pd.to_datetime(labels, format="ISO8601")
-                case "b":
-                    return labels.map({"TRUE": True, "FALSE": False})
-        except (ValueError, OverflowError):
-            pass
-        return labels
+        labels: pd.Index[Any] = pd.Index(text)
+        with suppress(ValueError, OverflowError, KeyError):
+            labels = _typed(labels, self.kinds.get(name))
+        return labels.rename(name)
+
+    def levels(self, term: str, text: Any) -> "pd.Index[Any]":
+        """The labels of a term that is named after its column, as `year`, `year_rw1` and `year.x` are."""
+        names = (name for name in self.kinds if term == name or term.startswith((f"{name}_", f"{name}.")))
+        return self.labels(max(names, key=len, default=term), text).rename(term)
+
+
+def _typed(labels: "pd.Index[Any]", kind: Any) -> "pd.Index[Any]":
+    match kind:
+        case pd.IntervalIndex():
+            positions = {str(interval): position for position, interval in enumerate(kind)}
+            return kind.take([positions[label] for label in labels])
+        case pd.PeriodDtype():
+            return pd.PeriodIndex(labels, dtype=kind)
+        case pd.DatetimeTZDtype():
+            times = pd.to_datetime(labels, format="ISO8601")
+            local = times.tz_localize(kind.tz, ambiguous="NaT", nonexistent="NaT")
+            return times if local.hasnans else local
+        case "i":
+            return labels.astype(np.int64)
+        case "f":
+            return labels.astype(np.float64)
+        case "M":
+            return pd.to_datetime(labels, format="ISO8601")
+        case "D":
+            return pd.Index(pd.to_datetime(labels, format="ISO8601").date)
+        case "m":
+            return pd.to_timedelta(labels.astype(np.float64), "D").round("us")
+        case "b" if labels.dropna().isin(["TRUE", "FALSE"]).all():
+            return labels.map({"TRUE": True, "FALSE": False})
+    return labels
 
 
 def frame(cells: Cells, keys: int = 1) -> pd.DataFrame:

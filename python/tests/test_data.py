@@ -143,6 +143,49 @@ def test_levels_have_the_type_of_their_column(panel):
     assert fit.predict(by="area").index.tolist() == list(range(1, 10))
 
 
+@pytest.mark.parametrize(
+    "times",
+    [
+        pd.period_range("2020-01", periods=6, freq="M"),
+        pd.period_range("2020-12-14", periods=6, freq="W"),
+        pd.period_range("2020Q3", periods=6, freq="Q"),
+        pd.period_range("2020", periods=6, freq="Y"),
+        pd.date_range("2020-03-27", periods=6, tz="Europe/Oslo"),
+        pd.date_range("2020-03-27", periods=6).date,
+        pd.timedelta_range("0D", periods=6, freq="36h"),
+    ],
+)
+def test_times_of_every_type_join_to_their_effects(times):
+    table = doses().assign(t=pd.Series(times).repeat(2).array)
+    fit = placate.fit("y ~ rw1(t) + (1 | t)", table, "gaussian", ["t_rw1.sd = 1", "t_iid.sd = 1"])
+    for result in fit.effect("t_rw1"), fit.effect("t_iid"), fit.predict(by="t"):
+        assert list(result.index) == list(times)
+        assert table.join(result, on="t")["mean"].notna().all()
+    assert len(fit.plot("t_rw1").lines[-1].get_xdata()) == 6
+
+
+def test_bins_join_to_their_effects():
+    table = doses().assign(age=pd.cut(np.arange(1, 13) * 7, [0, 15, 50, 100]))
+    effect = placate.fit("y ~ (1 | age)", table, "gaussian").effect("age")
+    assert table.join(effect, on="age")["mean"].notna().all()
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table, dict])
+def test_codes_in_text_are_a_factor(make):
+    table = make({"y": [*doses()["y"], 0.0], "code": ["10", "9", "01"] * 4 + [None]})
+    medians = placate.fit("y ~ code", table, "gaussian", drop_missing=True).parameters["q500"][:3]
+    assert medians.to_dict() == pytest.approx({"Intercept": 10, "code[9]": 10, "code[10]": 20}, abs=0.05)
+    assert list(medians.index) == ["Intercept", "code[9]", "code[10]"]
+
+
+def test_groups_to_leave_out_need_an_index_that_aligns():
+    table = doses()
+    fit = placate.fit("y ~ dose", table, "gaussian")
+    for index in range(1, 13), [0, 1] * 6:
+        with pytest.raises(placate.InputError, match="the index of `leave_out`"):
+            fit.scores(table["dose"].set_axis(index))
+
+
 def test_a_single_value_fills_its_column(panel, panel_fit):
     rows = panel[panel["month"] == 36][:1]
     found = panel_fit.predict({**rows.iloc[0], "rain": [0, rows["rain"].item()]})
