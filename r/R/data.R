@@ -72,7 +72,19 @@ labelled <- function(name, kind, labels, codes) {
     if (kind == "text") codes[codes == which(is.na(labels))] <- NA_integer_
     labels[is.na(labels)] <- if (kind == "text") "" else "<NA>"
   }
-  list(name = name, kind = kind, labels = labels, values = codes)
+  list(name = name, kind = kind, labels = in_full(labels), values = codes)
+}
+
+# as.character() would write the id 100000 as 1e+05.
+id_text <- function(ids) {
+  if (!is.double(ids) || is.object(ids)) return(as.character(ids))
+  replace(sprintf("%.15g", ids), is.na(ids), NA)
+}
+
+# R itself writes round numbers in that way when it makes levels or names of them.
+in_full <- function(labels) {
+  rounded <- grep("^[1-9](\\.[0-9]+)?e\\+[0-9]{2}$", labels, perl = TRUE, useBytes = TRUE)
+  replace(labels, rounded, id_text(as.numeric(labels[rounded])))
 }
 
 # Seconds since 1970 on the clock that R shows, so that midnight in any time zone is a date.
@@ -86,17 +98,25 @@ clock_seconds <- function(x) {
 restore_keys <- function(table, data, keys) {
   for (key in intersect(keys, names(data))) {
     like <- data[[key]]
-    text <- table[[key]]
-    text[!nzchar(text)] <- NA
+    text <- replace(table[[key]], !nzchar(table[[key]]), NA)
     table[[key]] <- if (is.factor(like)) {
-      factor(text, levels(like), ordered = is.ordered(like))
-    } else if (inherits(like, "Date")) {
-      as.Date(text)
-    } else if (is.object(like)) {
-      text
+      factor(levels(like)[match(text, in_full(levels(like)))], levels(like), ordered = is.ordered(like))
     } else {
-      as.vector(text, typeof(like))
+      typed_like(text, like)
     }
   }
   table
+}
+
+# Labels as numbers or times if `like` holds those and they all are, and otherwise as text.
+typed_like <- function(text, like) {
+  values <- switch(class(like)[[1L]],
+    POSIXct = as.POSIXct(paste(text, "00:00:00"), c(attr(like, "tzone"), "")[[1L]], format = "%F %H:%M:%OS"),
+    logical = as.logical(text),
+    numeric = , integer = suppressWarnings(as.double(text)),
+    if (inherits(like, "Date")) as.Date(text, "%F") else text
+  )
+  if (!identical(is.na(values), is.na(text))) return(text)
+  is_whole <- identical(class(like), "integer") && all(values %% 1 == 0, na.rm = TRUE)
+  if (is_whole) as.integer(values) else values
 }

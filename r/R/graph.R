@@ -62,12 +62,6 @@ write_graph <- function(graph, file) {
   invisible(file)
 }
 
-# as.character() would write the id 100000 as 1e+05.
-id_text <- function(ids) {
-  if (!is.double(ids) || is.object(ids)) return(as.character(ids))
-  replace(sprintf("%.15g", ids), is.na(ids), NA)
-}
-
 as_nb <- function(links) {
   nb <- split(c(links$to, links$from), factor(c(links$from, links$to), seq_along(links$ids)))
   nb <- lapply(unname(nb), function(others) if (length(others)) sort(others) else 0L)
@@ -97,11 +91,7 @@ as_structure <- function(x, name) {
 
 id_column <- function(ids, count, name, help) {
   if (length(ids) != count) refuse(sprintf("`%s` does not have an id for each area", name), help)
-  ids <- id_text(ids)
-  # R itself writes round numbers in this way when it makes names of them.
-  is_rounded <- grepl("^[1-9](\\.[0-9]+)?e\\+[0-9]{2}$", ids)
-  ids[is_rounded] <- id_text(as.numeric(ids[is_rounded]))
-  as_column(ids, "id")
+  as_column(id_text(ids), "id")
 }
 
 nb_links <- function(nb, name) {

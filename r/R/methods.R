@@ -15,9 +15,9 @@
 #'   prints as the command's summary does.
 #' * `coef()`: the fixed effects' posterior means.
 #' * `fixef()`, `hyperparameters()`: a table with a named row for each.
-#' * `ranef()`: a table for each latent term, with a row for each `level`.
+#' * `ranef()`: a table for each latent term, with a row for each `level`. Numbers and dates stay so.
 #' * `confint()`: a matrix of 95% credible intervals.
-#' * `fitted()`: each row's expected response, named by its number in the data.
+#' * `fitted()`: each row's expected response, named as its row of the data is.
 #' * `nobs()`: the number of rows that were fitted.
 #'
 #' [update()] and [formula()] work as for [lm()].
@@ -76,7 +76,19 @@ hyperparameters <- function(object) {
 #' @rdname summary.placate_fit
 #' @export
 ranef.placate_fit <- function(object, ...) {
-  effects <- list2DF(rust("effects", fit = held(object)))
+  terms <- effects_of(object)
+  columns <- as.character(names(object$prototypes))
+  for (term in names(terms)) {
+    # A term is named after its column, as `year`, `year_rw1` and `year.x` are.
+    own <- columns[term == columns | startsWith(term, paste0(columns, "_")) | startsWith(term, paste0(columns, "."))]
+    like <- if (length(own)) object$prototypes[[own[[which.max(nchar(own))]]]]
+    terms[[term]]$level <- typed_like(terms[[term]]$level, like)
+  }
+  terms
+}
+
+effects_of <- function(fit) {
+  effects <- list2DF(rust("effects", fit = held(fit)))
   lapply(split(effects[-1L], factor(effects$term, unique(effects$term))), `row.names<-`, NULL)
 }
 
@@ -105,7 +117,7 @@ confint.placate_fit <- function(object, parm = TRUE, level = 0.95, ...) {
 fitted.placate_fit <- function(object, ...) {
   refuse_dots(...)
   rows <- predict(object)
-  stats::setNames(rows$mean, rows$row)
+  stats::setNames(rows$mean, object$row_names[rows$row] %||% rows$row)
 }
 
 #' @rdname summary.placate_fit
@@ -157,11 +169,14 @@ predict.placate_fit <- function(object, newdata = NULL, scale = "mean", ..., exc
                                 weights = NULL, average = FALSE, versus = NULL, contrast = NULL, seed = 1) {
   refuse_dots(...)
   also <- as.character(c(by, if (is_string(weights)) weights))
-  table <- rust(
-    "predict",
-    fit = trusted(object), newdata = new_rows(newdata, "newdata", object, also),
-    versus = new_rows(versus, "versus", object, also), scale = scale, exceed = exceed, by = by, weights = weights,
-    average = average, contrast = contrast, seed = seed
+  table <- withCallingHandlers(
+    rust(
+      "predict",
+      fit = trusted(object), newdata = new_rows(newdata, "newdata", object, also),
+      versus = new_rows(versus, "versus", object, also), scale = scale, exceed = exceed, by = by, weights = weights,
+      average = average, contrast = contrast, seed = seed
+    ),
+    placate_input_error = function(error) explain_absence(error, object$recipes)
   )
   restore_keys(list2DF(table), newdata %||% object$prototypes, by)
 }

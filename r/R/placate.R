@@ -83,7 +83,8 @@ placate <- function(formula, data = NULL, family = "gaussian", priors = NULL, ..
     parts <- list(priors = list2DF(result$priors), implications = list2DF(result$implications))
     return(with_text(c(parts, result["notes"]), result$text, "placate_dry_run"))
   }
-  new_fit(c(result$overview, result["seconds"]), match.call(), model$formula, model$recipes, columns)
+  overview <- c(result$overview, result["seconds"], list(row_names = attr(data, "row.names")))
+  new_fit(overview, match.call(), model$formula, model$recipes, columns)
 }
 
 new_fit <- function(overview, call = NULL, formula = NULL, recipes = NULL, columns = NULL) {

@@ -39,7 +39,7 @@ panels_of <- function(fit) {
   pointer <- trusted(fit)
   delayedAssign("draws", draws_of(pointer))
   fixed <- fixef(fit)
-  terms <- ranef(fit)
+  terms <- effects_of(fit)
   parts <- rust("term_parts", fit = pointer)
   hypers <- hyperparameters(fit)
   free <- stats::setNames(nm = rownames(hypers)[hypers$q025 < hypers$q975])

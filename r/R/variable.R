@@ -100,13 +100,15 @@ derive <- function(x, scope, role) {
   scope$rows <- scope$rows %||% NROW(value)
   is_input <- function(name) name %in% names(scope$data) || NROW(get0(name, scope$env)) == scope$rows
   inputs <- Filter(is_input, all.vars(x))
-  call <- if (is.call(x)) stats::makepredictcall(value, x) else x
+  call <- if (is.call(x)) stats::makepredictcall(value, with_summaries(x, scope)) else x
   pattern <- conversion(value, role)
   recipe <- list(
     label = if (nzchar(pattern)) sprintf(pattern, label_of(x)) else label_of(x), call = call, inputs = inputs,
-    role = role, factors = lapply(Filter(is.factor, unclass(scope$data)[inputs]), `[`, 0L)
+    role = role, prototypes = lapply(Filter(is_column, unclass(scope$data)[inputs]), `[`, 0L)
   )
   columns <- derived_columns(value, recipe, scope$rows)
+  recipe$names <- names(columns)
+  recipe$is_rowwise <- is_rowwise(recipe, columns, scope)
   scope$columns[names(columns)] <- columns
   scope$recipes[[recipe$label]] <- recipe
   if (length(columns) == 1L) return(spell_column(names(columns), columns[[1L]], role))
@@ -144,28 +146,4 @@ check_derived <- function(value, label, rows) {
       "make it a column of the data"
     )
   }
-}
-
-# The table of new rows for a fit. A recipe whose inputs they lack is left out, since an offset or the response
-# may not be needed; it never falls back on variables outside them, which would be the old rows'.
-new_rows <- function(data, name, fit, also) {
-  if (is.null(data)) return(NULL)
-  data <- as_data(data, name)
-  scope <- list(env = environment(fit$formula))
-  usable <- Filter(function(recipe) all(recipe$inputs %in% names(data)), fit$recipes)
-  extra <- lapply(unname(usable), function(recipe) {
-    inputs <- unclass(data)[recipe$inputs]
-    for (key in names(recipe$factors)) inputs[[key]] <- with_levels_of(inputs[[key]], recipe$factors[[key]], key)
-    derived_columns(evaluate(recipe$call, scope, inputs), recipe, NROW(data[[1L]]))
-  })
-  as_columns(columns_for(data, fit$text, also, unlist(extra, recursive = FALSE)))
-}
-
-# A factor keeps the codes that it was fitted with, whichever of its levels new rows have.
-with_levels_of <- function(x, old, name) {
-  new <- setdiff(as.character(x), c(levels(old), NA))
-  if (is.ordered(old) && length(new)) {
-    refuse(sprintf("`%s` is not one of the ordered levels of `%s`", new[[1L]], name), "add it to them, and fit again")
-  }
-  factor(x, c(levels(old), new), ordered = is.ordered(old))
 }

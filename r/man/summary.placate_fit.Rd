@@ -49,9 +49,9 @@ hyperparameters(object)
 prints as the command's summary does.
 \item \code{coef()}: the fixed effects' posterior means.
 \item \code{fixef()}, \code{hyperparameters()}: a table with a named row for each.
-\item \code{ranef()}: a table for each latent term, with a row for each \code{level}.
+\item \code{ranef()}: a table for each latent term, with a row for each \code{level}. Numbers and dates stay so.
 \item \code{confint()}: a matrix of 95\% credible intervals.
-\item \code{fitted()}: each row's expected response, named by its number in the data.
+\item \code{fitted()}: each row's expected response, named as its row of the data is.
 \item \code{nobs()}: the number of rows that were fitted.
 }
 

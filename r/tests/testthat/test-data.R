@@ -23,7 +23,7 @@ test_that("dates are a term's time in any time zone", {
     data$month <- when
     fit <- update(plain, data = data)
     expect_same_fit(fit, plain)
-    expect_match(ranef(fit)$month$level[[2L]], "^2020-02")
+    expect_match(format(ranef(fit)$month$level[[2L]]), "^2020-02")
   }
 })
 
@@ -99,4 +99,22 @@ test_that("dates are numbers in a spline, and keys keep their types", {
   expect_same_fit(placate(cases ~ s(day), data, poisson), placate(cases ~ s(month), data, poisson), 1e-4)
   totals <- predict(placate(cases ~ rw1(day) + (1 | area), data, poisson), by = c("area", "day"))
   expect_identical(lapply(totals[1:2], class), list(area = "integer", day = "Date"))
+})
+
+test_that("results join to the data by level and by row name", {
+  data <- transform(panel, id = area * 1e5, day = as.Date("2020-01-01") + month)[panel$month > 30L, ]
+  data$time <- as.POSIXct(format(data$day), "Asia/Tokyo")
+  fit <- placate(cases ~ (1 | id) + rw1(day) + (1 | day) + (1 | time), data, method = "laplace")
+  columns <- c(id = "id", day_rw1 = "day", day_iid = "day", time = "time")
+  for (term in names(columns)) {
+    expect_identical(nrow(merge(data, ranef(fit)[[term]], by.x = columns[[term]], by.y = "level")), nrow(data))
+  }
+  expect_named(fitted(fit), row.names(data))
+})
+
+test_that("a round id is the same as a number and as a level", {
+  data <- transform(panel, id = factor(area * 1e5))
+  fit <- placate(cases ~ (1 | id), data, poisson)
+  expect_equal(predict(fit, data.frame(id = 1e5)), predict(fit, data[1L, ]))
+  expect_identical(predict(fit, by = "id")$id, unique(data$id))
 })

@@ -103,6 +103,27 @@ test_that("R's functions keep their basis for new rows, and never use the old ro
   expect_refusal(predict(placate(cases ~ panel$rain, panel), panel[rev(seq_len(nrow(panel))), ]), "panel$rain")
 })
 
+test_that("a new row's prediction never depends on the rows beside it", {
+  rows <- c(100L, 300L)
+  fit <- placate(cases ~ I(rain - mean(rain)) + I(month - min(month)) + relevel(factor(zone), "south"), panel)
+  expect_equal(predict(fit, panel[rows, ])$mean, unname(fitted(fit)[rows]), tolerance = 1e-6)
+  expect_refusal(predict(fit, panel[-4L]), "give them `rain`")
+  for (formula in c(cases ~ (1 | as.integer(factor(area))), cases ~ rank(rain), cases ~ cut(rain, 3))) {
+    expect_refusal(predict(placate(formula, panel), panel[rows, ]), "depends on the others")
+  }
+  expect_identical(nrow(predict(placate(rank(cases) ~ rain, panel), panel[rows, ])), 2L)
+})
+
+test_that("new rows' times are in the units of the fit", {
+  data <- transform(panel, day = as.POSIXct("2020-01-01", "UTC") + 86400 * month)
+  data$lag <- as.difftime(data$rain, units = "days")
+  fit <- placate(cases ~ day + lag, data)
+  new <- data[1:2, ]
+  units(new$lag) <- "hours"
+  expect_equal(predict(fit, new)$mean, unname(fitted(fit)[1:2]), tolerance = 1e-6)
+  expect_refusal(predict(fit, transform(new, day = as.Date(day))), "as.POSIXct()")
+})
+
 test_that("priors are strings or formulas", {
   width <- 0.01
   fit <- placate(cases ~ rain + (1 | area), panel, poisson, list(rain ~ normal(-1, width), "area.sd = 0.3"))
