@@ -1,6 +1,7 @@
 //! Adds points in rounds, until the surrogate predicts them and its moments stop moving.
 
 use super::acquisition::{fill_gaps, frontier};
+use super::audit::audit;
 use super::cloud::{Cloud, Proposal};
 use super::search::Peak;
 use super::star::{FEW, Star, star};
@@ -8,12 +9,12 @@ use super::surrogate::{Frame, Knot, Surrogate};
 use super::weights::mixture_weights;
 use super::{Density, Point, Pool, moved};
 use crate::math::dense::{map_eigenvalues, solve, times};
-use crate::math::{dot, largest, mean_and_sd};
+use crate::math::{dot, largest};
 
 /// The surrogate's typical error at new points, in nats, that is small enough.
 const ERROR: f64 = 0.1;
 /// The error that a point within the bulk may have.
-const SLACK: f64 = 2e-3;
+pub(super) const SLACK: f64 = 2e-3;
 /// The change in any coordinate's mean or sd over a round, in sds, that is small enough.
 const MOVEMENT: f64 = 0.025;
 /// The mismatch between the weighted points and the cloud, in sds, that is small enough.
@@ -54,7 +55,7 @@ pub(super) fn explore<D: Density>(pool: &Pool<'_, D>, peak: Peak<D::Found>) -> I
     let pull = times(&frame.root, &slope);
     let most_rounds = if dot(&pull, &pull) > 4.0 { 2 } else { MOST_ROUNDS };
     let (mut failed, mut lost, mut rounds) = (Vec::new(), 0.0, 0);
-    let (surrogate, mut movement) = loop {
+    let (surrogate, movement) = loop {
         let top = largest(points.iter().map(|point| point.value));
         let knots = knots(&points, &failed, &slope, &frame, top);
         if rounds == 0 {
@@ -104,30 +105,11 @@ pub(super) fn explore<D: Density>(pool: &Pool<'_, D>, peak: Peak<D::Found>) -> I
     // A point this far down stands for no mass, and what was found there may be wild.
     let (floor, mut is_mode) = (largest(points.iter().map(|point| point.value)) - 11.0 - size as f64, true);
     points.retain(|point| std::mem::take(&mut is_mode) || point.value > floor);
-    let weigh = |points: &[Point<D::Found>], sampled: usize| {
-        mixture_weights(&cloud, &points.iter().map(|point| &point.z[..]).collect::<Vec<_>>(), sampled)
-    };
-    let (mut weights, mut mismatch) = weigh(&points, 0);
-    if size > FEW && (mismatch > MISMATCH || movement > MOVEMENT) {
-        // In many dimensions the mass lies in a shell that the points so far have missed. A sample of it stands for
-        // the mass better, and tests the surrogate where that matters.
-        let requests: Vec<_> = cloud.resample(8 * size).into_iter().map(|z| (z, SLACK)).collect();
-        let sample: Vec<_> = pool.all(&requests).into_iter().flatten().collect();
-        let (count, shift) = (sample.len(), likely_shift(&surrogate, &sample));
-        points.extend(sample);
-        (weights, mismatch) = weigh(&points, count);
-        (movement, lost) = (shift.max(mismatch), lost + 1.0 - count as f64 / requests.len() as f64);
-    }
-    Integral { points: weights.into_iter().zip(points).collect(), cloud, movement, lost, modes: 1 }
-}
-
-/// How far the surrogate's errors at a sample would move a coordinate, in sds, if all coordinates shared them equally.
-fn likely_shift<T>(surrogate: &Surrogate, sample: &[Point<T>]) -> f64 {
-    let error = |point: &Point<T>| {
-        let u = surrogate.frame.to_u(&point.z);
-        point.value - surrogate.at(&u.chunks(1).collect::<Vec<_>>()).ln_density[0]
-    };
-    mean_and_sd(sample.iter().map(error)).1 / (surrogate.frame.centre.len() as f64).sqrt()
+    let (weights, mismatch) = mixture_weights(&cloud, &points, 0);
+    let is_plain = mismatch <= MISMATCH && movement <= MOVEMENT && points.len() <= 8 * size;
+    let integral =
+        Integral { points: weights.into_iter().zip(points).collect(), cloud, movement, lost, modes: 1 };
+    if size <= FEW || is_plain { integral } else { audit(pool, &surrogate, integral) }
 }
 
 /// A parameter that the data leave loose spans models that are very different, however Gaussian its own

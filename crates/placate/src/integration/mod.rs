@@ -3,10 +3,11 @@
 //! [`search`] finds the mode. [`explore`] then adds points where an interpolant of the log density
 //! ([`surrogate`]) is least sure and the mass is, until it predicts new points well. The interpolant,
 //! integrated over a quasi-random [`cloud`], gives the marginals of z and the evidence; [`weights`] turns
-//! that cloud into a weight for each point, with which to mix whatever else was computed there. [`modes`]
-//! looks for a second mode, and does the same there.
+//! that cloud into a weight for each point, with which to mix whatever else was computed there. In many
+//! dimensions an [`audit`] adds a sample. [`modes`] looks for a second mode, and does the same there.
 
 mod acquisition;
+mod audit;
 mod cloud;
 mod explore;
 mod modes;
@@ -61,6 +62,9 @@ pub(crate) trait Density: Sync {
     fn remembered(&self) -> usize {
         0
     }
+
+    /// How many points take a few seconds.
+    fn affordable(&self) -> usize;
 
     /// Coordinate `index` of z on a scale on which a step of 1 is a large change.
     fn unbounded(&self, index: usize, z: f64) -> f64;

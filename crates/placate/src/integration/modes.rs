@@ -98,7 +98,7 @@ fn merge<T>(first: Integral<T>, second: Integral<T>, axis: usize, cut: f64, belo
     let (movement, lost) = (blend(first.movement, second.movement), blend(first.lost, second.lost));
     let (leading, other) = if share > 0.5 { (first, second) } else { (second, first) };
     let points: Vec<Point<T>> = leading.points.into_iter().chain(other.points).map(|point| point.1).collect();
-    let weights = mixture_weights(&cloud, &points.iter().map(|point| &point.z[..]).collect::<Vec<_>>(), 0).0;
+    let weights = mixture_weights(&cloud, &points, 0).0;
     Integral {
         points: weights.into_iter().zip(points).collect(),
         cloud,

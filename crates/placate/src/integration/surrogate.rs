@@ -13,6 +13,8 @@ use crate::math::{add_scaled, dot, largest};
 
 /// Allows for noise in the values and gradients, and keeps close points from making the system singular.
 const NUGGET: f64 = 1e-4;
+/// The prior leaves no mass this far from the mode in z, so a surrogate that rings cannot run away beyond it.
+const REACH: f64 = 7.0;
 
 /// Coordinates u in which a Gaussian is standard: z = centre + root·u.
 #[derive(Debug, Clone)]
@@ -71,6 +73,8 @@ pub(super) struct Surrogate {
     terms: Vec<[f64; 4]>,
     /// A constant, and a slope in each coordinate.
     linear: Vec<f64>,
+    /// The first knot, in z.
+    mode: Vec<f64>,
     /// The surrogate is not believed above this.
     ceiling: f64,
 }
@@ -123,6 +127,7 @@ impl Surrogate {
             alphas: weights.into_iter().step_by(block).collect(),
             terms,
             linear,
+            mode: knots[0].z.clone(),
             ceiling,
         }
     }
@@ -187,6 +192,14 @@ impl WithSimd for Batch<'_> {
         gap.truncate(count);
         for (u, slope) in u.iter().zip(&surrogate.linear[1..]) {
             total.iter_mut().zip(*u).for_each(|(total, u)| *total += (slope - 0.5 * u) * u);
+        }
+        let Frame { centre, root, .. } = &surrogate.frame;
+        for (j, [_, along]) in columns.iter().enumerate() {
+            let (offset, sd) = (centre[j] - surrogate.mode[j], root.row(j).norm_l2());
+            total
+                .iter_mut()
+                .zip(along)
+                .for_each(|(total, t)| *total -= 10.0 * ((offset + sd * t).abs() - REACH).max(0.0).powi(2));
         }
         // Far from every knot the spline is only a guess, so it is made to fall away there.
         let (trusted, constant, ceiling) =

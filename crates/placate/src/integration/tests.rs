@@ -19,6 +19,10 @@ impl Density for Known {
         Some((Point { z: z.to_vec(), value, gradient, correction: 0.0, found: () }, ()))
     }
 
+    fn affordable(&self) -> usize {
+        usize::MAX
+    }
+
     fn unbounded(&self, _: usize, z: f64) -> f64 {
         z
     }

@@ -2,7 +2,7 @@
 
 use faer::Mat;
 
-use super::Cloud;
+use super::{Cloud, Point};
 use crate::math::dense::solve;
 use crate::math::{dot, largest, normalise, vectorised};
 
@@ -12,7 +12,8 @@ const RIDGE: f64 = 1e-3;
 /// Each point starts with the mass that is nearest to it, unless the last few are `sampled` from the cloud and so
 /// share it equally. An exponential tilt, which keeps weights positive, then makes the points' mean, covariance and
 /// shape those of the cloud. Also returns the largest mismatch that is left, roughly in sds.
-pub(super) fn mixture_weights(cloud: &Cloud, points: &[&[f64]], sampled: usize) -> (Vec<f64>, f64) {
+pub(super) fn mixture_weights<T>(cloud: &Cloud, points: &[Point<T>], sampled: usize) -> (Vec<f64>, f64) {
+    let points = &points.iter().map(|point| &point.z[..]).collect::<Vec<_>>();
     let (mean, covariance) = cloud.moments();
     let size = mean.len();
     let sds: Vec<f64> = (0..size).map(|i| covariance[(i, i)].sqrt()).collect();

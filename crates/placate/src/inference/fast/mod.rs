@@ -102,6 +102,13 @@ impl<'m> Density for Evidence<'m> {
         if self.model.family.is_quadratic() { 1 } else { (REMEMBERED_ROWS / self.model.targets()).max(3) }
     }
 
+    fn affordable(&self) -> usize {
+        let Model { analysis, rows, .. } = self.model;
+        let nanoseconds = 0.1 * analysis.factor_flops()
+            + 20.0 * (analysis.factor_count() + rows.count() + 20 * rows.len()) as f64;
+        (5e9 / nanoseconds) as usize
+    }
+
     fn unbounded(&self, index: usize, z: f64) -> f64 {
         self.model.hypers.free().nth(index).map_or(z, |hyper| hyper.unbounded(z))
     }

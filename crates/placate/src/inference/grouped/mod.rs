@@ -53,6 +53,10 @@ impl Density for Marginal<'_> {
         is_finite.then(|| (Point { z: v.to_vec(), value, gradient, correction: 0.0, found: () }, ()))
     }
 
+    fn affordable(&self) -> usize {
+        500_000 / self.groups.model.targets()
+    }
+
     fn unbounded(&self, index: usize, v: f64) -> f64 {
         match index.checked_sub(self.scales.len()) {
             None => v * self.scales[index],
