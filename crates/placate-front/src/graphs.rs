@@ -65,11 +65,6 @@ impl Structure {
         }))
     }
 
-    /// Whether its neighbours are still to be found.
-    pub fn is_map(&self) -> bool {
-        matches!(self.0, Form::Map(_))
-    }
-
     /// Which areas are neighbours.
     ///
     /// # Errors

@@ -18,18 +18,9 @@ pub struct Partials {
 impl Partials {
     /// The default for an autoregression, which shrinks higher lags harder. See [`durbin_levinson`].
     pub fn autoregression(order: usize) -> Partials {
-        Self::defaults(1..=order)
-    }
-
-    /// The default for the correlation matrix of `size` variables. See [`cholesky_factor`].
-    pub fn correlation_matrix(size: usize) -> Partials {
-        Self::defaults((0..pairs(size)).map(|_| 1))
-    }
-
-    fn defaults(orders: impl Iterator<Item = usize>) -> Self {
         let prior =
             |kind: Kind| Prior::new(&kind.default_statement("pacf", 1.0), &kind).expect("a default is met");
-        Self { priors: orders.map(|order| prior(Kind::PartialCorrelation { order })).collect() }
+        Self { priors: (1..=order).map(|order| prior(Kind::PartialCorrelation { order })).collect() }
     }
 
     /// The log density of the partial correlations.

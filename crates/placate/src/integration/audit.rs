@@ -9,22 +9,26 @@ use super::weights::mixture_weights;
 use super::{Density, Pool};
 use crate::math::{dot, largest, mean_and_sd, normalise};
 
-/// The points that are mixed, for each dimension.
-const MIXED: usize = 8;
+/// The mismatch between the weighted points and the cloud, in sds, that is small enough.
+pub(super) const MISMATCH: f64 = 0.02;
+/// The fewest members of a sample, for each dimension.
+const FEWEST: usize = 8;
 /// An sd of the surrogate's errors, in nats, that could move no marginal enough to repay a larger sample.
 const SLIGHT: f64 = 0.08;
 const LARGER_SAMPLE: usize = 1500;
 /// How much more than z a skewed parameter moves, at the end of its interval.
 const SKEW: f64 = 1.3;
 
-/// Mixes over a sample, and estimates the integral's `movement` afresh.
+/// Estimates the integral's `movement` afresh. The sample joins the mixture if that has a `mismatch`.
 pub(super) fn audit<D: Density>(
     pool: &Pool<'_, D>,
     surrogate: &Surrogate,
     integral: Integral<D::Found>,
+    mut mismatch: f64,
 ) -> Integral<D::Found> {
-    let Integral { points, cloud, lost, modes, .. } = integral;
-    let (mut zs, mut errors, batch) = (Vec::new(), Vec::new(), MIXED * cloud.z.len());
+    let Integral { mut points, cloud, lost, modes, .. } = integral;
+    let larger = LARGER_SAMPLE.min(pool.density.affordable());
+    let (mut zs, mut errors, batch) = (Vec::new(), Vec::new(), (FEWEST * cloud.z.len()).max(larger / 6));
     let mut evaluate = |members: &[Vec<f64>], errors: &mut Vec<f64>| {
         let requests: Vec<_> = members.iter().map(|z| (z.clone(), SLACK)).collect();
         let found: Vec<_> = pool.all(&requests).into_iter().flatten().collect();
@@ -37,15 +41,18 @@ pub(super) fn audit<D: Density>(
     };
     let sample = evaluate(&cloud.resample(batch), &mut errors);
     if mean_and_sd(errors.iter().copied()).1 > SLIGHT {
-        for members in cloud.resample(LARGER_SAMPLE.min(pool.density.affordable())).chunks(batch) {
+        for members in cloud.resample(larger).chunks(batch) {
             evaluate(members, &mut errors);
         }
     }
     let count = sample.len();
-    let points: Vec<_> = points.into_iter().map(|point| point.1).chain(sample).collect();
-    let (weights, mismatch) = mixture_weights(&cloud, &points, count);
+    if mismatch > MISMATCH {
+        let all: Vec<_> = points.into_iter().map(|point| point.1).chain(sample).collect();
+        let (weights, left) = mixture_weights(&cloud, &all, count);
+        (points, mismatch) = (weights.into_iter().zip(all).collect(), left);
+    }
     let (movement, lost) = (shift(&zs, errors).max(mismatch), lost + 1.0 - count as f64 / batch as f64);
-    Integral { points: weights.into_iter().zip(points).collect(), cloud, movement, lost, modes }
+    Integral { points, cloud, movement, lost, modes }
 }
 
 /// The most that importance weights move a coordinate's mean, or half the most that they move an end of its

@@ -1,7 +1,7 @@
 //! Adds points in rounds, until the surrogate predicts them and its moments stop moving.
 
 use super::acquisition::{fill_gaps, frontier};
-use super::audit::audit;
+use super::audit::{MISMATCH, audit};
 use super::cloud::{Cloud, Proposal};
 use super::search::Peak;
 use super::star::{FEW, Star, star};
@@ -17,8 +17,6 @@ const ERROR: f64 = 0.1;
 pub(super) const SLACK: f64 = 2e-3;
 /// The change in any coordinate's mean or sd over a round, in sds, that is small enough.
 const MOVEMENT: f64 = 0.025;
-/// The mismatch between the weighted points and the cloud, in sds, that is small enough.
-const MISMATCH: f64 = 0.02;
 /// A density cannot level off within this stride of its mode, so a tail that ends there needs no visit.
 const SHORT_STRIDE: f64 = 0.4;
 /// The most equations in the surrogate, which bounds its cost.
@@ -109,7 +107,7 @@ pub(super) fn explore<D: Density>(pool: &Pool<'_, D>, peak: Peak<D::Found>) -> I
     let is_plain = mismatch <= MISMATCH && movement <= MOVEMENT && points.len() <= 8 * size;
     let integral =
         Integral { points: weights.into_iter().zip(points).collect(), cloud, movement, lost, modes: 1 };
-    if size <= FEW || is_plain { integral } else { audit(pool, &surrogate, integral) }
+    if size <= FEW || is_plain { integral } else { audit(pool, &surrogate, integral, mismatch) }
 }
 
 /// A parameter that the data leave loose spans models that are very different, however Gaussian its own

@@ -115,7 +115,7 @@ impl<'a> Response<'a> {
                         column.name(),
                         table.row_numbers()[row]
                     ))
-                    .help("fill it in, or fit with --drop-missing to leave out such rows")
+                    .help("fill it in, or leave out such rows with --drop-missing")
                     .at(&self.formula.text, span.clone()));
                 }
             }

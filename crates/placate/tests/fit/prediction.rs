@@ -299,3 +299,31 @@ fn a_dry_run_shows_a_walks_sd_and_not_its_wide_trend() {
     };
     assert!((ratio("P(year.sd > 1) = 0.01") / ratio("P(year.sd > 0.1) = 0.01") - 10.0).abs() < 0.01);
 }
+
+#[test]
+fn respelled_ids_and_gaps_in_totals_are_refused() {
+    let rows = |y: &[f64], x: &[f64], ids: &[&str]| {
+        let ids = Column::from_text("g", ids.iter().collect());
+        Table::new(vec![Column::from_numbers("y", y), Column::from_numbers("x", x), ids]).unwrap()
+    };
+    let data = rows(&[1.0, 3.0, 8.0, 6.0], &[0.0, 1.0, 2.0, 0.5], &["02", "02", "10", "10"]);
+    let specification =
+        Specification { drop_missing: true, ..Specification::new("y ~ x + (1 | g)", "poisson") };
+    let posterior = specification.fit(&data, &HashMap::new(), Options::default()).unwrap();
+    let predict = |x: f64, id: &str, by: &[String]| {
+        let new = rows(&[f64::NAN; 2], &[1.0, x], &["10", id]);
+        let found = posterior.predictions(&Request { data: Some(&new), by, ..Request::default() });
+        found.map(|rows| rows.len()).map_err(|error| error.to_string())
+    };
+    assert_eq!(predict(1.0, "20", &[]), Ok(2));
+    assert!(
+        predict(1.0, "2", &[])
+            .unwrap_err()
+            .contains("row 2: `2` would be a new group, but the fitted rows have `02`")
+    );
+    assert!(predict(1.0, "10.0", &[]).unwrap_err().contains("have `10`"));
+    assert_eq!(predict(f64::NAN, "10", &[]), Ok(1));
+    assert!(
+        predict(f64::NAN, "10", &["g".to_owned()]).unwrap_err().contains("`x`, row 2: the value is missing")
+    );
+}

@@ -9,7 +9,7 @@ use crate::data::Table;
 use crate::inference::fast::{Gaussian, Sites, beyond_reach};
 use crate::math::{add_scaled, random_stream};
 use crate::posterior::{Estimate, Joint, Posterior};
-use crate::{Model, Result};
+use crate::{Error, Model, Result};
 
 /// The most values of x that are kept for an exact method's draws.
 const MEMORY: usize = 40_000_000;
@@ -40,14 +40,20 @@ impl<'a> Extended<'a> {
         // A group's rate is weighted by its rows' exposures.
         let offsets_matter =
             request.scale != Scale::Rate || (!request.by.is_empty() && request.weights.is_none());
+        // A row that is left out of a list is seen to be, but not one that is left out of a total or a pair.
+        let may_drop = model.specification.drop_missing && request.by.is_empty() && request.versus.is_none();
         let (mut sets, mut parts, mut next) = (Vec::new(), Vec::new(), model.fitted());
         for table in tables {
             let predictors = model.predictors_of(table, offsets_matter)?;
-            let is_kept = |&row: &usize| {
-                !model.specification.drop_missing
-                    || predictors.columns().iter().all(|column| !column.is_missing(row))
-            };
-            let rows: Vec<usize> = (0..table.rows()).filter(is_kept).collect();
+            let lacking = |row: usize| predictors.columns().iter().find(|column| column.is_missing(row));
+            if let Some((row, column)) =
+                (0..table.rows()).filter(|_| !may_drop).find_map(|row| Some((row, lacking(row)?)))
+            {
+                let (name, number) = (column.name(), table.row_numbers()[row]);
+                return Err(Error::input(format!("column `{name}`, row {number}: the value is missing"))
+                    .help("fill it in, or remove the row from those to be predicted"));
+            }
+            let rows: Vec<usize> = (0..table.rows()).filter(|&row| lacking(row).is_none()).collect();
             parts.push(predictors.select(&rows));
             sets.push((table.select(&rows), (next..next + rows.len()).collect()));
             next += rows.len();
