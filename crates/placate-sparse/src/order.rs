@@ -112,8 +112,9 @@ mod tests {
     fn a_cube_with_a_leaf_on_each_node_and_a_hub_is_dissected() {
         const SIDE: usize = 22;
         let (count, hub) = (SIDE.pow(3), 2 * SIDE.pow(3));
-        let steps =
-            |node: usize| [1, SIDE, SIDE * SIDE].into_iter().filter(move |step| node / step % SIDE > 0);
+        let steps = |node: usize| {
+            [1, SIDE, SIDE * SIDE].into_iter().filter(move |step| node % (step * SIDE) >= *step)
+        };
         let edges = |node: usize| {
             steps(node)
                 .map(move |step| node - step)
