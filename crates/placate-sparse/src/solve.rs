@@ -179,13 +179,16 @@ fn pull<const N: usize, const W: usize>(l: &[f64], height: usize, x: &mut [[f64;
     // One vector alone fills the lanes only with running sums over its rows.
     if N == 1 && rest.len() >= 16 {
         let (mut lanes, (chunks, _)) = ([[0.0; 8]; W], rest.as_flattened().as_chunks::<8>());
-        for x in chunks {
+        let whole: [&[[f64; 8]]; W] = std::array::from_fn(|j| &columns[j].as_chunks().0[..chunks.len()]);
+        for (index, x) in chunks.iter().enumerate() {
             for j in 0..W {
-                let l = &columns[j][done..][..8];
-                (0..8).for_each(|k| lanes[j][k] += l[k] * x[k]);
+                let l = whole[j][index];
+                for k in 0..8 {
+                    lanes[j][k] += l[k] * x[k];
+                }
             }
-            done += 8;
         }
+        done = 8 * chunks.len();
         for (sum, s) in sums.iter_mut().zip(lanes) {
             sum[0] -= ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]));
         }

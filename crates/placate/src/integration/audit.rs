@@ -10,7 +10,7 @@ use super::{Density, Pool};
 use crate::math::{dot, largest, mean_and_sd, normalise};
 
 /// The mismatch between the weighted points and the cloud, in sds, that is small enough.
-pub(super) const MISMATCH: f64 = 0.02;
+pub(super) const MISMATCH: f64 = 0.04;
 /// The fewest members of a sample, for each dimension.
 const FEWEST: usize = 8;
 /// An sd of the surrogate's errors, in nats, that could move no marginal enough to repay a larger sample.

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::{Density, Point, moved};
 use crate::math::dense::solve;
-use crate::math::dot;
+use crate::math::{dot, largest};
 
 const UNPOISONED: &str = "no thread has panicked";
 
@@ -93,16 +93,22 @@ impl<'a, D: Density> Pool<'a, D> {
     }
 }
 
-/// Weights, which sum to one, with which to interpolate at the origin from points at these offsets.
+/// Weights, which sum to one, with which to interpolate at the origin from points at these offsets, the best first.
 ///
 /// This is kriging, of a function whose slope and curvature are about 1 and whose values are slightly noisy. If
 /// it promises little more than the nearest point does, that point is taken alone.
-fn blend(offsets: Vec<Vec<f64>>) -> Vec<(f64, usize)> {
+fn blend(mut offsets: Vec<Vec<f64>>) -> Vec<(f64, usize)> {
+    // The best points differ little in a coordinate that the data pin down, and it is those small changes that count.
+    let size = offsets.first().map_or(0, Vec::len);
+    for j in 0..size {
+        let spread = largest(offsets.iter().take(size + 2).map(|offset| offset[j].abs()));
+        offsets.iter_mut().for_each(|offset| offset[j] *= (0.2 / spread).clamp(1.0, 100.0));
+    }
     let square = |index: usize| dot(&offsets[index], &offsets[index]);
     let mut near: Vec<usize> = (0..offsets.len()).collect();
     near.sort_by(|&a, &b| square(a).total_cmp(&square(b)));
     let Some(&nearest) = near.first() else { return Vec::new() };
-    near.truncate(2 * offsets[nearest].len().min(7) + 2);
+    near.truncate(2 * size.min(7) + 2);
     let covariance = Mat::from_fn(near.len(), near.len(), |a, b| {
         let product = dot(&offsets[near[a]], &offsets[near[b]]);
         let own = if a == b { 0.3 * product.powi(3) + 3e-3 * square(nearest) } else { 0.0 };
