@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::Pattern;
+use crate::branch::Branch;
 use crate::order::{cheapest_tree, invert};
 use crate::solve::MultiplierRow;
-use crate::tree::{Branch, NONE, Tree};
+use crate::tree::{NONE, Node, Tree};
 
 /// A linear constraint Σ wᵢxᵢ = 0. The constraints of one matrix must be orthogonal to each other.
 #[derive(Debug, Clone, PartialEq)]
@@ -175,7 +176,7 @@ fn panels(tree: &Tree) -> Result<Vec<Panel>, TooLarge> {
     let values = tree.nodes.iter().map(|node| u64::from(node.width) * u64::from(node.width + node.below));
     i32::try_from(values.sum::<u64>()).map_err(|_| TooLarge)?;
     let mut first = 0;
-    let panel = |node: &crate::tree::Node| {
+    let panel = |node: &Node| {
         first += node.width;
         let (first, width, parent) = (first - node.width, node.width, node.parent);
         Panel { first, width, below: 0..0, values: 0, entries: 0..0, parent, first_child: NONE }

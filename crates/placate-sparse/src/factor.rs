@@ -7,10 +7,11 @@ use rayon::prelude::*;
 
 use crate::Analysis;
 use crate::analysis::Panel;
+use crate::branch::Branch;
 use crate::front::{Front, Product};
 use crate::runs::Runs;
 use crate::tally::{Kernel, timed};
-use crate::tree::{Branch, NONE};
+use crate::tree::NONE;
 
 /// The matrix is not positive definite where the constraints hold, or not to working precision.
 #[derive(Debug, Clone, Copy, PartialEq)]

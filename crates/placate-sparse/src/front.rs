@@ -67,7 +67,9 @@ impl Front {
     pub fn subtract(&mut self, product: Product, l: &[f64]) {
         let Product { rows, columns, depth } = &product;
         if rows.is_empty() || columns.is_empty() {
-        } else if columns.len() > 16 && depth.len() > 16 && rows.len() * depth.len() > CACHED {
+            return;
+        }
+        if columns.len() > 16 && depth.len() > 16 && rows.len() * depth.len() > CACHED {
             self.subtract_large(product, l);
         } else {
             let (front, stride, height) = (&mut self.buffer[self.start..], self.stride, self.height);

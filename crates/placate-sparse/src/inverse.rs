@@ -8,10 +8,10 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::analysis::Panel;
+use crate::branch::Branch;
 use crate::front::{Front, Product};
 use crate::runs::Runs;
 use crate::tally::{Kernel, timed};
-use crate::tree::Branch;
 use crate::{Analysis, Factor};
 
 impl Factor<'_> {

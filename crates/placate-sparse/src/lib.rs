@@ -29,7 +29,9 @@
 //! ```
 
 mod analysis;
+mod branch;
 mod bundle;
+mod dissection;
 mod factor;
 mod front;
 mod inverse;

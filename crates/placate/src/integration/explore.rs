@@ -63,7 +63,7 @@ pub(super) fn explore<D: Density>(pool: &Pool<'_, D>, peak: Peak<D::Found>) -> I
         let surrogate = Surrogate::new(frame.clone(), &knots);
         let (cloud, mut wanted) = rayon::join(
             || Cloud::new(&surrogate, &proposal),
-            || frontier(&surrogate, &knots, &proposal, top, size <= 4 && rounds >= STUBBORN),
+            || frontier(&surrogate, &knots, &proposal, top, size <= FEW && rounds >= STUBBORN),
         );
         frame = next_frame(&surrogate.frame, &cloud);
         let movement = distance(&surrogate.frame, &frame);
