@@ -30,8 +30,8 @@ use crate::{Error, Result};
 
 /// The rows beyond which passes over them are the main cost.
 const LARGE: usize = 20_000;
-/// The most rows, over all points, whose sites are kept for later points to start from: 300 MB.
-const REMEMBERED_ROWS: usize = 8_000_000;
+/// The targets, over all points, whose sites are always kept for later points to start from (40 MB), and the most.
+const REMEMBERED: [usize; 2] = [1_000_000, 8_000_000];
 
 /// The movement, in nats, at which sweeps stop. No marginal is then more than √(2·that) sd from the fixed
 /// point. A large model's movement is spread over many nodes, so it may be allowed more.
@@ -99,7 +99,8 @@ impl<'m> Density for Evidence<'m> {
 
     /// A quadratic likelihood's sites need no start.
     fn remembered(&self) -> usize {
-        if self.model.family.is_quadratic() { 1 } else { (REMEMBERED_ROWS / self.model.targets()).max(3) }
+        let [fewest, most] = REMEMBERED.map(|total| total / self.model.targets());
+        if self.model.family.is_quadratic() { 1 } else { 24.clamp(fewest, most).max(3) }
     }
 
     fn affordable(&self) -> usize {
