@@ -77,7 +77,7 @@ inform <- function(texts) {
 refuse_dots <- function(...) {
   if (...length() == 0L) return(invisible())
   name <- c(...names(), "")[[1L]]
-  help <- switch(name,
+  help <- switch(EXPR = name,
     weights = "write `y | weights(w)` or `y | trials(n)` in the formula",
     offset = "write `offset(...)` in the formula",
     E = "write `offset(log(expected))` in the formula",

@@ -188,7 +188,11 @@ pub(crate) fn revisit_with<'m>(
         }) {
             return Ok(from.clone());
         }
-        worker.settle(&theta, from, tolerance(model)).map(|settled| settled.state).ok_or_else(beyond_reach)
+        // A point of little weight may have been reached from a nearer start, or settled less tightly.
+        let attempts = [(from, tolerance(model)), (from, f64::INFINITY), (None, f64::INFINITY)];
+        let settled =
+            attempts.into_iter().find_map(|(from, tolerance)| worker.settle(&theta, from, tolerance));
+        settled.map(|settled| settled.state).ok_or_else(beyond_reach)
     };
     let central = solve(&mut workers[0], points[0], None)?;
     visit(0, &mut workers[0], central.clone());
