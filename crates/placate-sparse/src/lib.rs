@@ -35,6 +35,8 @@ mod dissection;
 mod factor;
 mod front;
 mod inverse;
+mod lanes;
+mod lockstep;
 mod order;
 mod pattern;
 mod runs;
@@ -44,6 +46,8 @@ mod tree;
 
 pub use analysis::{Analysis, Constraint, TooLarge};
 pub use factor::{Factor, NotDefinite};
+pub use lanes::{LANES, Lanes};
+pub use lockstep::{Layout, Lockstep};
 pub use pattern::Pattern;
 pub use tally::Kernel;
 

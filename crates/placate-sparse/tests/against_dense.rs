@@ -2,7 +2,7 @@
 
 use faer::linalg::solvers::DenseSolveCore;
 use faer::{Mat, Side};
-use placate_sparse::{Analysis, Constraint, Factor, NotDefinite, Pattern};
+use placate_sparse::{Analysis, Constraint, Factor, LANES, Lanes, Layout, Lockstep, NotDefinite, Pattern};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
@@ -123,6 +123,43 @@ fn determinant_inverse_solve_and_root_match_dense_algebra() {
         factor.colour(&z, &mut rooted);
         let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum();
         assert_close(dot(&rooted, &b), dot(&z, &noise));
+    }
+}
+
+#[test]
+fn each_lane_of_a_lockstep_factor_matches_dense_algebra() {
+    let mut rng = ChaCha8Rng::seed_from_u64(3);
+    let mut problems: Vec<_> =
+        (0..60).map(|case| random_problem(&mut rng, 4 + case, case % 7 * case)).collect();
+    problems.push((crossed(&mut rng, 150), vec![Constraint::sum_to_zero(2..50)]));
+    problems.push((lattice(&mut rng, 5, 5), Vec::new()));
+    for (h, constraints) in problems {
+        // Each lane adds its own ridge. The last one's leaves it indefinite.
+        let (size, ridges) =
+            (h.nrows(), Lanes::from_fn(|lane| if lane < LANES - 1 { lane as f64 } else { -1e3 }));
+        let (pattern, values) = sparse(&h);
+        let analysis = Analysis::new(&pattern, &constraints, 2).unwrap();
+        let layout = Layout::new(&analysis);
+        let mut factor = Lockstep::new(&layout);
+        for (position, (i, j)) in pattern.entries().enumerate() {
+            factor.values[layout.slot(position)] = ridges * f64::from(i == j) + values[position];
+        }
+        assert_eq!(factor.factorize(), ridges.0.map(|ridge| ridge >= 0.0));
+        let b: Vec<Lanes> = (0..size).map(|_| Lanes::from_fn(|_| rng.random())).collect();
+        let mut solved = b.clone();
+        factor.solve(&mut solved);
+        factor.invert();
+        for lane in [0, 3, LANES - 2] {
+            let own = Mat::from_fn(size, size, |i, j| h[(i, j)] + f64::from(i == j) * ridges.0[lane]);
+            let (sigma, ln_det) = dense_answer(&own, &constraints);
+            assert_close(factor.pivots().iter().map(|pivot| pivot.0[lane].ln()).sum(), ln_det);
+            for (position, at) in pattern.entries().enumerate() {
+                assert_close(factor.values[layout.slot(position)].0[lane], sigma[at]);
+            }
+            for i in 0..size {
+                assert_close(solved[i].0[lane], (0..size).map(|j| sigma[(i, j)] * b[j].0[lane]).sum());
+            }
+        }
     }
 }
 

@@ -68,7 +68,7 @@ impl Posterior {
         let priors =
             specification.priors.iter().filter(|text| !suspects.contains(&text.as_str())).cloned().collect();
         let freed = Specification { priors, ..specification.clone() }.build(model.data(), model.graphs());
-        let Ok((freed, fast)) = freed.and_then(|freed| refine::approximate(freed, options)) else {
+        let Ok((freed, fast)) = freed.and_then(|freed| refine::approximate(freed, options, true)) else {
             return Vec::new();
         };
         let Ok(estimate) = freed.system().map(|system| fast.estimate(system)) else { return Vec::new() };

@@ -38,7 +38,7 @@ impl Model {
     /// or if the fit is [interrupted](Options::interrupted).
     pub fn fit(self, options: Options<'_>) -> Result<Posterior> {
         interruptible(|| {
-            let (model, fast) = refine::approximate(self, &options)?;
+            let (model, fast) = refine::approximate(self, &options, false)?;
             let system = model.system()?;
             let (estimate, verdict) = conclude(&model, &fast, mcmc::affordable_draws(system), &options)?;
             let points = fast.points(system);

@@ -1,11 +1,17 @@
 //! Learns a plan again if the posterior shows that its defaults bind: a mesh or a basis that is too coarse, or a
 //! default prior that the data contradict. What the user stated is never changed.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use placate_priors::Statement;
+
 use super::conflict::Tension;
 use crate::Result;
 use crate::inference::Options;
 use crate::inference::fast::{self, Approximation};
-use crate::marginal::{summarise_draws, summarise_weighted};
+use crate::integration::Cloud;
+use crate::marginal::{Summary, summarise_draws, summarise_weighted};
 use crate::model::Model;
 use crate::posterior::Posterior;
 use crate::rules::RULES;
@@ -15,13 +21,27 @@ use crate::term::{Found, Refinable, Refinements, Shortfall};
 /// Enough for a spline's basis to reach its limit.
 const MOST_REFITS: usize = 6;
 
-/// The fast answer, on a plan that does not bind it. That method is enough to judge this.
-pub(super) fn approximate(mut model: Model, options: &Options<'_>) -> Result<(Model, Approximation)> {
+/// The fast answer, on a plan that does not bind it. That method is enough to judge this. An answer that only places
+/// the parameters `may_be_rough`.
+pub(super) fn approximate(
+    mut model: Model,
+    options: &Options<'_>,
+    may_be_rough: bool,
+) -> Result<(Model, Approximation)> {
     let mut refinements = Refinements::default();
     for refits in 0.. {
-        let fast = fast::approximate(model.system()?, options)?;
+        let (system, was_cut) = (model.system()?, AtomicBool::new(false));
+        let may_widen = model.refinable.is_some() && refits < MOST_REFITS && !may_be_rough;
+        // A pass that shows a prior to bind will be made again, so it need not be finished.
+        let is_enough = |cloud: &Cloud| {
+            let binds = may_widen && !wider_priors(system, &summaries(cloud)).is_empty();
+            was_cut.fetch_or(binds, Relaxed);
+            binds || may_be_rough
+        };
+        let fast = fast::approximate_until(system, options, &is_enough)?;
         let Refinements { sizes, defaults } = needed(&model, &fast)?;
         if refits == MOST_REFITS || sizes.is_empty() && defaults.is_empty() {
+            let fast = if was_cut.into_inner() { fast::approximate(system, options)? } else { fast };
             return Ok((model, fast));
         }
         // A prior that was widened for one basis need not suit the next.
@@ -43,20 +63,28 @@ fn needed(model: &Model, fast @ Approximation { integral, .. }: &Approximation) 
     let (Some(parts), system) = (&model.refinable, model.system()?) else {
         return Ok(Refinements::default());
     };
-    let z: Vec<_> =
-        integral.cloud.z.iter().map(|z| summarise_weighted(z, &integral.cloud.weights, |z| z)).collect();
-    let defaults = system.hypers.free().zip(&z).filter(|(hyper, _)| !hyper.definition.description.stated);
-    let defaults = defaults.filter_map(|(hyper, z)| {
-        let tension = Tension::new(hyper, [z.q025, z.q500, z.q975]);
-        Some((hyper.name().to_owned(), tension.is_conflict().then(|| tension.remedy())??))
-    });
+    let z = summaries(&integral.cloud);
     let (means, sds) = if parts.is_empty() { Default::default() } else { fast.row_moments(system) };
     let medians = system.hypers.natural(&z.iter().map(|z| z.q500).collect::<Vec<_>>());
     let findings = Findings { model, system, medians, means: &means, sds: &sds };
     let sizes = parts
         .iter()
         .filter_map(|part| Some((part.at, findings.judge(part, |found| part.resolution.finer(found))?)));
-    Ok(Refinements { sizes: sizes.collect(), defaults: defaults.collect() })
+    Ok(Refinements { sizes: sizes.collect(), defaults: wider_priors(system, &z).into_iter().collect() })
+}
+
+fn summaries(cloud: &Cloud) -> Vec<Summary> {
+    cloud.z.iter().map(|z| summarise_weighted(z, &cloud.weights, |z| z)).collect()
+}
+
+/// A remedy for each default prior that the marginals of z contradict.
+fn wider_priors(system: &System, z: &[Summary]) -> Vec<(String, Statement)> {
+    let defaults = system.hypers.free().zip(z).filter(|(hyper, _)| !hyper.definition.description.stated);
+    let remedies = defaults.filter_map(|(hyper, z)| {
+        let tension = Tension::new(hyper, [z.q025, z.q500, z.q975]);
+        Some((hyper.name().to_owned(), tension.is_conflict().then(|| tension.remedy())??))
+    });
+    remedies.collect()
 }
 
 /// What is wrong with each part that is still too coarse.

@@ -55,6 +55,12 @@ pub mod evidence {
     pub const PER_FLOP: f64 = 0.1;
     /// The same, for an entry of the factor or the design, over a whole evaluation.
     pub const PER_ENTRY: f64 = 20.0;
+    /// The same, for an entry of the factor when the sites are frozen and points go in lockstep.
+    pub const PER_PROXY_ENTRY: f64 = 2.0;
+    /// The entries that one hyperparameter then costs as much as.
+    pub const ENTRIES_PER_HYPER: usize = 250;
+    /// The most entries of such a factor, which each thread holds for every lane (250 MB).
+    pub const LARGEST_PROXY: usize = 4_000_000;
     /// The entries that one row's likelihood costs as much as.
     pub const ENTRIES_PER_ROW: usize = 20;
 }

@@ -2,7 +2,7 @@
 
 use super::acquisition::{Candidate, fill_gaps, tail_ends};
 use super::cloud::{Cloud, Proposal};
-use super::importance::test_by_sampling;
+use super::importance::{test_by_sampling, test_cost};
 use super::sampling::Sampler;
 use super::search::Mode;
 use super::star::{Star, star};
@@ -38,34 +38,41 @@ pub(super) fn explore<D: Density>(evaluator: &Evaluator<'_, D>, mode: Mode<D::Fo
     let shift = times(&frame.root, &correction_slope);
     let is_hopeless = dot(&shift, &shift) > HOPELESS_SHIFT.powi(2) || evaluator.density.is_rough();
     let (failed, centre) = (Vec::new(), points[0].z.clone());
-    let design = Design {
+    let mut design = Design {
         evaluator,
         size,
+        frame: frame.clone(),
+        most_rounds: if is_hopeless { HOPELESS_ROUNDS } else { MOST_ROUNDS },
         points,
         failed,
         failed_mass: 0.0,
         correction_slope,
         prediction_error: error,
     };
-    let sampler = Sampler::new(evaluator, &centre, &frame).filter(|_| !is_hopeless);
-    let is_loose = size > FEW_DIMENSIONS && design.wanted_points(&frame) > ORDINARY_POINTS * size;
-    let is_sampled = sampler.as_ref().is_some_and(|sampler| {
-        is_loose && sampler.is_quicker() || design.points.len() * (size + 1) > MOST_EQUATIONS
-    });
-    if is_sampled && let Some(integral) = sampler.as_ref().and_then(Sampler::integrate) {
-        return integral;
-    }
-    let can_give_way = !is_sampled && sampler.as_ref().is_some_and(Sampler::is_quicker);
-    let interpolated = design.interpolate(frame.clone(), is_hopeless, can_give_way);
-    let retry = sampler.filter(|_| !is_sampled && interpolated.error > sampling::ERROR);
-    let sampled = retry.and_then(|sampler| sampler.integrate());
-    sampled.filter(|sampled| sampled.error < interpolated.error).unwrap_or(interpolated)
+    let Some(sampler) = Sampler::new(evaluator, &centre, &frame).filter(|_| !is_hopeless) else {
+        return design.interpolate();
+    };
+    // The surrogate goes first if it promises to be the quicker, and gives way once it has proved not to be.
+    let limit = if size <= FEW_DIMENSIONS { sampler.cost().max(INSTANT) } else { sampler.cost() };
+    let interpolated = if design.forecast() < limit { design.interpolate_within(limit) } else { None };
+    let is_good = |integral: &Integral<D::Found>| {
+        integral.error <= sampling::ERROR || evaluator.density.is_enough(&integral.cloud)
+    };
+    let sampled = if interpolated.as_ref().is_some_and(is_good) { None } else { sampler.integrate() };
+    let goes_on = size <= FEW_DIMENSIONS && sampled.as_ref().is_some_and(|sampled| !is_good(sampled));
+    let interpolated = interpolated.or_else(|| goes_on.then(|| design.interpolate()));
+    let best = [interpolated, sampled].into_iter().flatten().min_by(|a, b| a.error.total_cmp(&b.error));
+    best.unwrap_or_else(|| design.interpolate())
 }
 
 /// The points so far.
 struct Design<'a, D: Density> {
     evaluator: &'a Evaluator<'a, D>,
     size: usize,
+    /// The star's.
+    frame: Frame,
+    /// A hopeless density only places a better method, so a few are enough.
+    most_rounds: usize,
     /// The mode first.
     points: Vec<Point<D::Found>>,
     /// Each z that could not be computed.
@@ -77,32 +84,57 @@ struct Design<'a, D: Density> {
 }
 
 impl<D: Density> Design<'_, D> {
-    /// A hopeless density only places a better method, so a few rounds are enough.
-    fn interpolate(mut self, frame: Frame, is_hopeless: bool, can_give_way: bool) -> Integral<D::Found> {
+    fn interpolate(&mut self) -> Integral<D::Found> {
+        self.interpolate_within(f64::INFINITY).expect("there is no limit")
+    }
+
+    /// The time that so many knots take, as a share of a few seconds.
+    fn cost(&self, knots: usize) -> f64 {
+        let equations = (knots * (self.size + 1)).min(MOST_EQUATIONS) as f64;
+        knots as f64 / self.evaluator.density.affordable() as f64 + (equations / COSTLY_EQUATIONS).powi(3)
+    }
+
+    /// The same for all that the star shows to be needed.
+    fn forecast(&self) -> f64 {
+        let knots = self.wanted_points(&self.frame).max(self.points.len());
+        let is_loose = knots > ORDINARY_POINTS * self.size;
+        if self.size <= FEW_DIMENSIONS {
+            self.cost(knots)
+        } else if is_loose && self.size > MANY_DIMENSIONS
+            || self.points.len() * (self.size + 1) > MOST_EQUATIONS
+        {
+            f64::INFINITY
+        } else {
+            INSTANT + self.cost(knots) + if is_loose { test_cost(self.evaluator.density) } else { 0.0 }
+        }
+    }
+
+    /// `None`, with the points kept, if that would take more time than the `limit`.
+    fn interpolate_within(&mut self, limit: f64) -> Option<Integral<D::Found>> {
         let (evaluator, size) = (self.evaluator, self.size);
         let proposal = |(count, doublings): (usize, usize)| Proposal::new(size, count << size.min(doublings));
-        let rounds = if is_hopeless { HOPELESS_ROUNDS } else { MOST_ROUNDS };
-        let ((surrogate, error), fine) =
-            rayon::join(|| self.refine(frame, rounds, &proposal(COARSE_CLOUD)), || proposal(FINE_CLOUD));
+        let (refined, fine) =
+            rayon::join(|| self.refine(limit, &proposal(COARSE_CLOUD)), || proposal(FINE_CLOUD));
+        let (surrogate, error) = refined?;
 
         let (cloud, floor) = (Cloud::new(&surrogate, &fine), self.top() - DISCARDED_DEPTH - size as f64);
-        let (Self { mut points, failed_mass, .. }, mut is_mode) = (self, true);
+        let (mut points, mut is_mode) = (std::mem::take(&mut self.points), true);
         points.retain(|point| std::mem::take(&mut is_mode) || point.value > floor);
         let (weights, mismatch) = mixture_weights(&cloud, &points, 0);
         let is_ordinary =
             mismatch <= MISMATCH && error <= MOMENT_CHANGE && points.len() <= ORDINARY_POINTS * size;
         let points = weights.into_iter().zip(points).collect();
-        let integral = Integral { points, cloud, error, failed_mass, modes: 1 };
-        if size <= FEW_DIMENSIONS || is_ordinary || evaluator.density.is_rough() {
+        let integral = Integral { points, cloud, error, failed_mass: self.failed_mass, modes: 1 };
+        Some(if size <= FEW_DIMENSIONS || is_ordinary || evaluator.density.is_rough() {
             integral
         } else {
-            test_by_sampling(evaluator, &surrogate, integral, mismatch, can_give_way)
-        }
+            test_by_sampling(evaluator, &surrogate, integral, mismatch, limit)
+        })
     }
 
     /// Runs the rounds. Returns the last surrogate, and the error of its moments in sds.
-    fn refine(&mut self, mut frame: Frame, most_rounds: usize, proposal: &Proposal) -> (Surrogate, f64) {
-        let mut rounds = 0;
+    fn refine(&mut self, limit: f64, proposal: &Proposal) -> Option<(Surrogate, f64)> {
+        let (mut rounds, mut frame) = (0, self.frame.clone());
         loop {
             let (top, knots) = (self.top(), self.knots(&frame));
             if rounds == 0 {
@@ -120,10 +152,14 @@ impl<D: Density> Design<'_, D> {
 
             let change = moment_change(&surrogate.frame, &frame);
             let batch = self.batch_size(candidates.len(), change, &frame);
-            if batch == 0 || rounds == most_rounds || (knots.len() + batch) * (self.size + 1) > MOST_EQUATIONS
+            if batch == 0
+                || rounds == self.most_rounds
+                || (knots.len() + batch) * (self.size + 1) > MOST_EQUATIONS
             {
                 let error = change.max(SDS_PER_NAT * (self.prediction_error - PREDICTION_ERROR));
-                return (Surrogate::new(frame, &knots), error);
+                return Some((Surrogate::new(frame, &knots), error));
+            } else if self.cost(knots.len() + batch) > limit {
+                return None;
             }
             rounds += 1;
             fill_gaps(&mut candidates, batch, &surrogate, proposal);

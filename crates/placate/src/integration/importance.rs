@@ -11,21 +11,26 @@ use super::weights::mixture_weights;
 use super::{Density, Evaluator, Point};
 use crate::math::{dot, largest, mean_and_sd, normalise};
 
-/// Estimates the integral's error afresh. The sample joins the mixture if that has a `mismatch`. If it `can_give_way` to
-/// sampling, an error that is not slight is not worth measuring, and counts as 1.
+/// The time that the larger sample takes, as a share of a few seconds.
+pub(super) fn test_cost(density: &impl Density) -> f64 {
+    (LARGER_SAMPLE as f64 / density.affordable() as f64).min(1.0)
+}
+
+/// Estimates the integral's error afresh. The sample joins the mixture if that has a `mismatch`. An error that is not
+/// slight counts as 1, if measuring it would take more time than the `limit`.
 pub(super) fn test_by_sampling<D: Density>(
     evaluator: &Evaluator<'_, D>,
     surrogate: &Surrogate,
     integral: Integral<D::Found>,
     mut mismatch: f64,
-    can_give_way: bool,
+    limit: f64,
 ) -> Integral<D::Found> {
     let Integral { mut points, cloud, failed_mass, modes, .. } = integral;
     let larger = LARGER_SAMPLE.min(evaluator.density.affordable());
     let (mut sample, batch) = (Sample::default(), (FEWEST_MEMBERS * cloud.z.len()).max(larger / BATCHES));
     let first = sample.extend(evaluator, surrogate, &cloud.resample(batch));
     if mean_and_sd(sample.ln_weights.iter().copied()).1 > SLIGHT_ERROR {
-        if can_give_way {
+        if test_cost(evaluator.density) > limit {
             return Integral { points, cloud, error: 1.0, failed_mass, modes };
         }
         for members in cloud.resample(larger).chunks(batch) {

@@ -27,6 +27,7 @@ mod tolerances;
 mod warm_start;
 mod weights;
 
+use crate::math::Lanes;
 pub(crate) use cloud::Cloud;
 pub(crate) use evaluator::Evaluator;
 pub(crate) use explore::Integral;
@@ -50,8 +51,17 @@ pub(crate) struct Point<T> {
 pub(crate) struct Slope<S> {
     pub value: f64,
     pub gradient: Vec<f64>,
-    /// Absent if the start that it was given serves as well.
-    pub start: Option<S>,
+    pub start: S,
+}
+
+/// Computes a log density at one z in each lane, and sets its gradient. The value is NaN where that fails, as it may
+/// at once for a z that is NaN.
+pub(crate) type Slopes<'a> = Box<dyn FnMut(&[Lanes], &mut [Lanes]) -> Lanes + Send + 'a>;
+
+/// A cheap stand-in for a density, which differs from it by a small and smooth function of z, if at all.
+pub(crate) trait Proxy: Sync {
+    /// With buffers of its own.
+    fn slopes(&self) -> Slopes<'_>;
 }
 
 /// Why the density cannot be computed at a point. Integration steps back from such a point, and counts the mass
@@ -122,7 +132,22 @@ pub(crate) trait Density: Sync {
     ) -> Result<Slope<Self::Start>, Failure> {
         let from = Vec::from_iter(from.map(|start| (1.0, start)));
         let (point, start) = self.evaluate(worker, z, &from, 0.0)?;
-        Ok(Slope { value: point.value - point.correction, gradient: point.gradient, start: Some(start) })
+        Ok(Slope { value: point.value - point.correction, gradient: point.gradient, start })
+    }
+
+    /// How many points of its proxy take a few seconds, if it has one.
+    fn proxy_points(&self) -> Option<usize> {
+        None
+    }
+
+    /// That proxy, made to be best near the point that left `start`.
+    fn proxy(&self, _start: &Self::Start) -> Option<Box<dyn Proxy + '_>> {
+        None
+    }
+
+    /// Whether a cloud that may yet be rough already shows all that is wanted of the integral.
+    fn is_enough(&self, _cloud: &Cloud) -> bool {
+        false
     }
 
     /// How many starts are worth keeping.

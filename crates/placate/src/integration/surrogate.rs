@@ -18,7 +18,7 @@ use crate::math::{add_scaled, dot, largest};
 pub(super) struct Frame {
     pub centre: Vec<f64>,
     pub root: Mat<f64>,
-    inverse_root: Mat<f64>,
+    pub inverse_root: Mat<f64>,
     pub ln_volume: f64,
     /// The unit vectors along which each coordinate of z changes.
     pub axes: Vec<Vec<f64>>,

@@ -94,6 +94,13 @@ pub mod explore {
     pub const SHORT_TAIL: f64 = 0.4;
     /// The most equations in the surrogate, which bounds its cost.
     pub const MOST_EQUATIONS: usize = 2400;
+    /// The equations whose rounds take a few seconds.
+    pub const COSTLY_EQUATIONS: f64 = 2300.0;
+    /// The share of a few seconds that nobody notices. In few dimensions the surrogate, which is the more exact, may
+    /// always take that long. In more, its final cloud alone does.
+    pub const INSTANT: f64 = 0.04;
+    /// The dimensions beyond which the surrogate of a loose density never passes its test.
+    pub const MANY_DIMENSIONS: usize = 10;
     /// A density that has not settled in this many rounds is far from Gaussian, and its diagonals are searched too.
     pub const ROUNDS_BEFORE_DIAGONALS: usize = 6;
     /// The most rounds.
@@ -270,51 +277,96 @@ pub mod warm_start {
 }
 
 pub mod sampling {
-    /// The dimensions beyond which a loose density is always sampled, if that can be afforded.
-    pub const MANY_DIMENSIONS: usize = 10;
-    /// The points in a few seconds at which sampling is quicker than interpolating and testing that.
-    pub const CHEAP: usize = 20_000;
+    /// The points that a run usually takes.
+    pub const USUAL_POINTS: f64 = 6000.0;
     /// The most points, as a multiple of those that take a few seconds, and the fewest that are any use.
     pub const BUDGET: (usize, usize) = (12, 4000);
     /// The points after which a density that has not mixed is given up, however cheap they are.
-    pub const MOST_POINTS: usize = 150_000;
+    pub const MOST_POINTS: usize = 600_000;
     /// The error, in sds, at which an interpolant gives way to sampling, and at which sampling stops.
     pub const ERROR: f64 = 0.065;
     /// The standard errors that the worst of many statistics is off by.
     pub const WORST_OF_MANY: f64 = 2.6;
-    /// The most that a scale is taken to stretch an end of an interval. A tail that is longer is read on a log scale.
+    /// The most that a quantile's error is taken to exceed a normal's. A tail that is longer is read on a log scale.
     pub const MOST_STRETCH: f64 = 2.2;
-    pub const CHAINS: usize = 8;
-    /// The trajectories of each chain in warm-up, and those after which the frame is fitted again.
-    pub const WARM_UP: (usize, [usize; 3]) = (16, [3, 7, 12]);
+    /// The sds either side of a quantile over which the density there is measured.
+    pub const WINDOW: f64 = 0.2;
+    /// The groups of chains, each of which has one chain in each lane. More would each need their own warm-up.
+    pub const GROUPS: usize = 2;
+    /// The trajectories of each chain in the first frame, and in each that follows before there is a flow.
+    pub const WARM_UP: (usize, [usize; 2]) = (3, [4, 7]);
+    /// Those that tune the step to each flow.
+    pub const TUNING: usize = 3;
+    /// The most rows of draws, with one in each lane, that a transport is fitted to.
+    pub const FITTED_ROWS: usize = 400;
     /// The fewest trajectories over all chains, and the fewest for each control variate.
-    pub const FEWEST_TRAJECTORIES: (usize, usize) = (640, 6);
+    pub const FEWEST_TRAJECTORIES: (usize, usize) = (960, 4);
     /// The least and the most by which a run is lengthened.
-    pub const GROWTH: (f64, f64) = (1.25, 3.0);
+    pub const GROWTH: (f64, f64) = (1.15, 2.5);
     /// The batches of each chain whose means give the standard errors.
-    pub const BATCHES: usize = 5;
-    /// The first step, in sds, and the share of trajectories that warm-up aims to accept.
+    pub const BATCHES: usize = 8;
+    /// The first step, in sds.
     pub const FIRST_STEP: f64 = 0.5;
-    pub const ACCEPTANCE: f64 = 0.8;
+    /// The longest, which still takes a trajectory through two points.
+    pub const LONGEST_STEP: f64 = 1.0;
+    /// The share of trajectories that tuning aims to accept.
+    pub const ACCEPTANCE: f64 = 0.75;
     /// The range of the log of a trajectory's step over the tuned one. Short steps get into narrow places.
-    pub const JITTER: std::ops::Range<f64> = -0.7..0.2;
+    pub const JITTER: std::ops::Range<f64> = -0.9..0.1;
     /// The length of a trajectory, in radians of a Gaussian's orbit. At π/2 its end is independent of its start.
     pub const DURATION: std::ops::Range<f64> = 1.2..2.6;
-    pub const MOST_STEPS: f64 = 24.0;
+    /// The same in tuning.
+    pub const TUNING_DURATION: f64 = 1.6;
+    /// The most steps of a trajectory.
+    pub const MOST_STEPS: f64 = 40.0;
     /// The loss of energy, in nats, at which a trajectory has diverged.
     pub const DIVERGED: f64 = 30.0;
     /// The share of the mass that is taken to be lost for each share of the trajectories that meet a failed point.
     pub const MASS_PER_FAILURE: f64 = 0.2;
     /// The centres, in sds, of the smooth steps that make the control variates.
-    pub const CENTRES: [f64; 4] = [-1.8, -0.6, 0.6, 1.8];
+    pub const CENTRES: [f64; 6] = [-2.1, -1.26, -0.42, 0.42, 1.26, 2.1];
+    /// Their steepest slope, for each sd.
+    pub const SHARPNESS: f64 = 1.5;
     /// The ridge on their regression, as a share of each one's variance.
     pub const RIDGE: f64 = 1e-4;
     /// The points at which all else is computed: the fewest, those for each dimension, and as many as help.
     pub const MIXED: (usize, usize, usize) = (200, 16, 600);
     /// Beyond the fewest, they may be one in this many of those that take a few seconds.
     pub const MIXED_SHARE: usize = 100;
-    /// The draws from a Gaussian with which to bridge to the integral: the fewest, and those for each dimension.
-    pub const BRIDGING: (usize, usize) = (600, 50);
+    /// The draws from the transport with which to bridge to the integral: the fewest, and those for each dimension.
+    pub const BRIDGING: (usize, usize) = (600, 30);
+}
+
+pub mod flow {
+    /// The squared standard errors by which a feature must matter. Few of some hundreds do so by chance.
+    pub const CHANCE: f64 = 10.0;
+    /// The share of its variance that a feature must have apart from those already taken.
+    pub const COLLINEAR: f64 = 1e-3;
+    /// A residual's size is b·log(r² + a × their mean). The floor steadies it, and b is over ½ to make up for that.
+    pub const SIZE: (f64, f64) = (0.1, 0.7);
+    /// The γ that gives a unit of skewness.
+    pub const PER_SKEWNESS: f64 = 0.6;
+    /// The largest γ. At 1 the map would fold.
+    pub const MOST_SKEW: f64 = 0.7;
+    /// The least sd, which keeps the map invertible if the chains have not moved.
+    pub const LEAST_SD: f64 = 1e-12;
+}
+
+pub mod gap {
+    /// The draws of each chain at which a proxy is first tested.
+    pub const FIRST_GAPS: usize = 2;
+    /// The sd of the gaps, in nats, beyond which closing them would take as many whole points as sampling does.
+    pub const WIDEST: f64 = 0.45;
+    /// One that moves no marginal.
+    pub const NEGLIGIBLE: f64 = 0.01;
+    /// The sds from its mean beyond which a coordinate's trend is not followed.
+    pub const REACH: f64 = 3.0;
+    /// The sds by which a marginal moves for each nat of error in a trend.
+    pub const SDS_PER_NAT: f64 = 1.2;
+    /// A standard error, in sds, that adds little to the chains'.
+    pub const SLIGHT_ERROR: f64 = 0.008;
+    /// The most further points.
+    pub const MOST_GAPS: usize = 5000;
 }
 
 pub mod bridge {

@@ -5,7 +5,7 @@ use faer::Mat;
 use super::tolerances::FEW_DIMENSIONS;
 use super::tolerances::weights::*;
 use super::{Cloud, Point, moved};
-use crate::math::dense::solve;
+use crate::math::dense::{moments, solve};
 use crate::math::{dot, largest, normalise, vectorised};
 
 /// Each point starts with the mass that is nearest to it, unless the last few are `sampled` from the cloud and so
@@ -99,12 +99,10 @@ struct Dual {
 impl Dual {
     /// The cost's gradient is the features' mean and its Hessian their covariance, each with the ridge's part.
     fn newton_step(&self, features: &[Vec<f64>]) -> Vec<f64> {
-        let (points, size) = (|| self.weights.iter().zip(features), self.tilt.len());
-        let means: Vec<f64> = (0..size).map(|i| points().map(|(weight, f)| weight * f[i]).sum()).collect();
-        let hessian = Mat::from_fn(size, size, |i, j| {
-            let product: f64 = points().map(|(weight, f)| weight * (f[i] * f[j])).sum();
-            product - means[i] * means[j] + f64::from(i == j) * RIDGE
-        });
+        let size = self.tilt.len();
+        let (means, mut hessian) =
+            moments(Mat::from_fn(features.len(), size, |i, j| features[i][j]), &self.weights);
+        (0..size).for_each(|i| hessian[(i, i)] += RIDGE);
         solve(&hessian, &moved(&means, RIDGE, &self.tilt))
     }
 }

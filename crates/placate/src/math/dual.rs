@@ -34,6 +34,7 @@ impl Dual {
     }
 
     /// `values`, with the one at `index` as the variable and the rest constant.
+    #[cfg(test)]
     pub fn along(values: &[f64], index: usize) -> Vec<Self> {
         values.iter().enumerate().map(|(k, &value)| Self { value, slope: f64::from(k == index) }).collect()
     }

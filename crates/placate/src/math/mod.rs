@@ -3,6 +3,7 @@
 pub mod dense;
 mod dual;
 mod elementary;
+mod jet;
 pub mod quadrature;
 mod real;
 mod rows;
@@ -12,8 +13,9 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
 pub use dual::Dual;
-pub use placate_sparse::vectorised;
-pub use real::{Real, normal_cdf_and_pdf};
+pub use jet::Jet;
+pub use placate_sparse::{LANES, Lanes, vectorised};
+pub use real::{Arithmetic, Real, normal_cdf_and_pdf};
 pub use rows::Rows;
 pub use spread::{Tail, weighted_mean_and_sd, weighted_quantile};
 

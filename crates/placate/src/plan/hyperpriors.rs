@@ -146,21 +146,38 @@ impl Hyperpriors {
 
     /// Turns a gradient in θ into one in z.
     pub fn pull_back(&self, z: &[f64], gradient: &[f64]) -> Vec<f64> {
-        let (values, mut in_sources) = (self.sources(&self.natural(z)), vec![0.0; self.sources.len()]);
+        self.tangent(z).1(gradient)
+    }
+
+    /// θ at z, and [`Hyperpriors::pull_back`] there.
+    pub fn tangent<'a>(&'a self, z: &[f64]) -> (Vec<f64>, impl Fn(&[f64]) -> Vec<f64> + use<'a>) {
+        let mut z = z.iter();
+        let at = |source: &Hyperparameter| match source.prior.fixed() {
+            Some(value) => (value, 0.0),
+            None => z.next().map_or((f64::NAN, 0.0), |&z| source.at(z)),
+        };
+        let (values, slopes): (Vec<f64>, Vec<f64>) = self.sources.iter().map(at).unzip();
+        (self.entries(&values), move |gradient: &[f64]| self.chained(&values, &slopes, gradient))
+    }
+
+    /// The chain rule, given each source's value and its slope in z.
+    fn chained(&self, values: &[f64], slopes: &[f64], gradient: &[f64]) -> Vec<f64> {
+        let mut in_sources = vec![0.0; self.sources.len()];
         for (factors, slope) in self.entries.iter().zip(gradient) {
             for (k, factor) in factors.iter().enumerate() {
                 let others: f64 = factors
                     .iter()
                     .enumerate()
                     .filter(|other| other.0 != k)
-                    .map(|other| other.1.at(&values).1)
+                    .map(|other| other.1.at(values).1)
                     .product();
-                let (source, _, derivative) = factor.at(&values);
-                in_sources[source] += slope * others * derivative;
+                let (source, _, derivative) = factor.at(values);
+                in_sources[source] += slope * others * derivative * slopes[source];
             }
         }
-        let free = self.sources.iter().zip(in_sources).filter(|(source, _)| source.prior.fixed().is_none());
-        free.zip(z).map(|((source, slope), &z)| slope * source.at(z).1).collect()
+        let mut sources = self.sources.iter();
+        in_sources.retain(|_| sources.next().is_some_and(|source| source.prior.fixed().is_none()));
+        in_sources
     }
 
     /// The names of the reported quantities.

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use placate_sparse::{Constraint, Pattern};
+use placate_sparse::{Constraint, Layout, Pattern};
 use rayon::prelude::*;
 
-use crate::math::{Dual, Real};
+use crate::math::{Arithmetic, Jet, Lanes};
 use crate::term::{Field, Matrix};
 
 /// A field, its first node, and its hyperparameters' positions in θ.
@@ -36,17 +36,20 @@ struct Entry {
 
 impl Entry {
     /// Its part in xᵀMx = Σᵢ (row sum)·xᵢ² − Σᵢ<ⱼ Mᵢⱼ(xᵢ − xⱼ)², which does not cancel for a smooth x.
-    fn energy(&self, x: &[f64]) -> f64 {
-        let [i, j] = self.nodes;
+    #[inline(always)]
+    fn energy<T: Copy + Arithmetic<T> + Arithmetic<f64>>(&self, x: &[T]) -> T {
+        let (i, j) = (self.nodes[0] as usize, self.nodes[1] as usize);
         if self.of_square.is_nan() {
-            return self.value * x[i as usize] * x[j as usize] * if i == j { 1.0 } else { 2.0 };
+            return self.trace(x[i] * x[j]);
         }
-        self.of_square * (x[i as usize] - if i == j { 0.0 } else { x[j as usize] }).powi(2)
+        let difference = if i == j { x[i] } else { x[i] - x[j] };
+        difference * difference * self.of_square
     }
 
-    /// Its part in tr(MS).
-    fn trace(&self, s: &[f64]) -> f64 {
-        self.value * s[self.position as usize] * if self.nodes[0] == self.nodes[1] { 1.0 } else { 2.0 }
+    /// Its part in tr(MS), given S at its position.
+    #[inline(always)]
+    fn trace<T: Arithmetic<f64>>(&self, s: T) -> T {
+        s * if self.nodes[0] == self.nodes[1] { self.value } else { 2.0 * self.value }
     }
 }
 
@@ -119,37 +122,118 @@ impl LatentPrior {
     pub fn at(&self, theta: &[f64]) -> Precision<'_> {
         let (mut weights, mut ln_det) = (Vec::new(), 0.0);
         for Placed { field, hypers, .. } in &self.fields {
-            let (own, own_ln_det) = (field.law)(
-                &theta[hypers.clone()].iter().map(|&value| Dual::constant(value)).collect::<Vec<_>>(),
-            );
+            let (own, own_ln_det) = (field.law)(&Vec::from_iter(Jet::along(&theta[hypers.clone()], 0)));
             weights.extend(own.iter().map(|weight| weight.value));
             ln_det += own_ln_det.value;
         }
         Precision { prior: self, weights, ln_det }
     }
 
+    /// The fields' laws at θ, with all their derivatives.
+    pub fn laws(&self, theta: &[f64]) -> Laws {
+        let (mut parts, mut matrix, mut jets) = (Vec::with_capacity(theta.len() + 1), 0, Vec::new());
+        for Placed { field, hypers, .. } in &self.fields {
+            let first = matrix;
+            for from in (0..hypers.len().max(1)).step_by(Jet::WIDTH) {
+                jets.clear();
+                jets.extend(Jet::along(&theta[hypers.clone()], from));
+                let (weights, ln_det) = (field.law)(&jets);
+                matrix = first + weights.len();
+                let variables = hypers.start + from..hypers.end.min(hypers.start + from + Jet::WIDTH);
+                parts.push(Part { is_first: from == 0, variables, first, weights, ln_det });
+            }
+        }
+        Laws { parts, size: theta.len() }
+    }
+
     /// The gradient in θ of E log p(x | θ), for x with this mean and these selected covariances.
     pub fn gradient(&self, theta: &[f64], mean: &[f64], covariances: &[f64]) -> Vec<f64> {
-        let moment = |entry: &Entry| entry.trace(covariances) + entry.energy(mean);
-        let (mut gradient, mut matrices) = (vec![0.0; theta.len()], self.matrices.iter());
-        for Placed { field, hypers, .. } in &self.fields {
-            let along = |k: usize| (field.law)(&Dual::along(&theta[hypers.clone()], k));
-            let count = along(0).0.len();
-            let traces: Vec<f64> =
-                matrices.by_ref().take(count).map(|matrix| matrix.iter().map(moment).sum()).collect();
-            for (k, slope) in gradient[hypers.clone()].iter_mut().enumerate() {
-                let (weights, ln_det) = along(k);
-                *slope = 0.5
-                    * (ln_det.slope
-                        - weights
-                            .iter()
-                            .zip(&traces)
-                            .map(|(weight, trace)| weight.slope * trace)
-                            .sum::<f64>());
+        let moment = |entry: &Entry| entry.trace(covariances[entry.position as usize]) + entry.energy(mean);
+        let moments: Vec<f64> = self.matrices.iter().map(|matrix| matrix.iter().map(moment).sum()).collect();
+        self.laws(theta).gradient(|matrix| moments[matrix])
+    }
+
+    /// How many matrices there are.
+    pub fn count(&self) -> usize {
+        self.matrices.len()
+    }
+
+    /// Adds each lane's Q to a factor's values.
+    #[inline(always)]
+    pub fn add_in_lockstep(&self, weights: &[Lanes], layout: &Layout<'_>, values: &mut [Lanes]) {
+        for (matrix, &weight) in self.matrices.iter().zip(weights) {
+            for entry in matrix {
+                values[layout.slot(entry.position as usize)] += weight * entry.value;
             }
+        }
+    }
+
+    /// For each matrix, xᵀMx and tr MS in each lane.
+    #[inline(always)]
+    pub fn moments_in_lockstep(&self, x: &[Lanes], layout: &Layout<'_>, s: &[Lanes]) -> Vec<[Lanes; 2]> {
+        let mut moments = vec![[Lanes::ZERO; 2]; self.count()];
+        for (matrix, moments) in self.matrices.iter().zip(&mut moments) {
+            let [mut energy, mut trace] = *moments;
+            for entry in matrix {
+                energy += entry.energy(x);
+                trace += entry.trace(s[layout.slot(entry.position as usize)]);
+            }
+            *moments = [energy, trace];
+        }
+        moments
+    }
+}
+
+/// See [`LatentPrior::laws`].
+pub(crate) struct Laws {
+    parts: Vec<Part>,
+    /// That of θ.
+    size: usize,
+}
+
+/// One field's law, with its derivatives in as many of its hyperparameters as a jet holds.
+struct Part {
+    is_first: bool,
+    variables: Range<usize>,
+    /// The field's first matrix.
+    first: usize,
+    weights: Vec<Jet>,
+    ln_det: Jet,
+}
+
+impl Laws {
+    /// Each matrix's.
+    pub fn weights(&self) -> impl Iterator<Item = f64> {
+        self.parts
+            .iter()
+            .filter(|part| part.is_first)
+            .flat_map(|part| &part.weights)
+            .map(|weight| weight.value)
+    }
+
+    /// log |Q| − xᵀQx, given xᵀMx for each matrix.
+    pub fn ln_det_less_quadratic(&self, energy: impl Fn(usize) -> f64) -> f64 {
+        self.parts.iter().filter(|part| part.is_first).map(|part| part.ln_det.value).sum::<f64>()
+            - trusted_sum(self.weights().enumerate().map(|(matrix, weight)| weight * energy(matrix)))
+    }
+
+    /// The gradient in θ of E log p(x | θ), given E xᵀMx for each matrix.
+    pub fn gradient(&self, moment: impl Fn(usize) -> f64) -> Vec<f64> {
+        let mut gradient = vec![0.0; self.size];
+        for Part { variables, first, weights, ln_det, .. } in &self.parts {
+            let total =
+                weights.iter().zip(*first..).fold(*ln_det, |sum, (&weight, k)| sum - weight * moment(k));
+            gradient[variables.clone()].copy_from_slice(&(total * 0.5).slopes[..variables.len()]);
         }
         gradient
     }
+}
+
+/// The sum of a quadratic's terms, or NaN if they cancel so nearly that rounding decides it.
+fn trusted_sum(terms: impl Iterator<Item = f64>) -> f64 {
+    let (total, size) =
+        terms.fold((0.0, 0.0), |(total, size): (f64, f64), term| (total + term, size + term.abs()));
+    if f64::EPSILON * size > 0.1 + 1e-6 * total { f64::NAN } else { total }
 }
 
 impl Precision<'_> {
@@ -164,10 +248,8 @@ impl Precision<'_> {
     /// xᵀQx, or NaN if its terms cancel so nearly that rounding decides it.
     pub fn quadratic(&self, x: &[f64]) -> f64 {
         let own = |matrix: &Vec<Entry>| matrix.iter().map(|entry| entry.energy(x)).sum::<f64>();
-        let terms =
-            self.prior.matrices.iter().zip(&self.weights).map(|(matrix, weight)| weight * own(matrix));
-        let (total, size) =
-            terms.fold((0.0, 0.0), |(total, size): (f64, f64), term| (total + term, size + term.abs()));
-        if f64::EPSILON * size > 0.1 + 1e-6 * total { f64::NAN } else { total }
+        trusted_sum(
+            self.prior.matrices.iter().zip(&self.weights).map(|(matrix, weight)| weight * own(matrix)),
+        )
     }
 }

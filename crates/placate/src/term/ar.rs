@@ -10,7 +10,7 @@ use super::domain::{Axis, Uneven};
 use super::part::{Learnt, Process};
 use super::{Arguments, Domain, Field, Part};
 use crate::hyper::{Derived, Hyper};
-use crate::math::{Dual, Real};
+use crate::math::{Jet, Real};
 use crate::{Error, Result};
 
 pub(super) fn learn(arguments: &Arguments<'_>) -> Result<Learnt> {
@@ -36,8 +36,8 @@ pub(super) fn process(part: &Part) -> Result<Process> {
         0 => (lag..size).map(|node| (node - lag, node, 1.0)).collect(),
         _ => vec![(from - 1, from - 1 + lag, -1.0), (size - from - lag, size - from, -1.0)],
     };
-    let law = Box::new(move |theta: &[Dual]| {
-        let zero = Dual::constant(0.0);
+    let law = Box::new(move |theta: &[Jet]| {
+        let zero = Jet::constant(0.0);
         let (mut filter, mut variance) = (vec![zero + 1.0], theta[0].square());
         let mut ln_det = theta[0].ln() * (-2.0 * size as f64);
         for (lag, &partial) in (1..).zip(&theta[1..]) {

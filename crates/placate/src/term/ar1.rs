@@ -9,7 +9,7 @@ use super::walk::differences;
 use super::{Arguments, Domain, Field, Part};
 use crate::Result;
 use crate::hyper::Hyper;
-use crate::math::{Dual, Real};
+use crate::math::{Jet, Real};
 
 pub(super) fn learn(arguments: &Arguments<'_>) -> Result<Learnt> {
     let (axis, note) = Axis::learn(arguments, 2, Uneven::Refuse)?;
@@ -26,7 +26,7 @@ pub(super) fn field(size: usize) -> Field {
     // These three matrices, unlike the diagonals of Q, do not cancel each other as ρ nears 1.
     let ends = vec![(0, 0, 1.0), (size - 1, size - 1, 1.0)];
     let matrices = vec![differences(size, &[-1.0, 1.0], false, 1.0), identity(size), ends];
-    let law = Box::new(move |theta: &[Dual]| {
+    let law = Box::new(move |theta: &[Jet]| {
         let (sd, rho) = (theta[0], theta[1]);
         let (below_one, shared) = (-rho + 1.0, (sd.square() * (rho + 1.0)).recip());
         let ln_det = sd.ln() * (-2.0 * size as f64) - (below_one * (rho + 1.0)).ln() * (size - 1) as f64;

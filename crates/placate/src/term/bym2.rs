@@ -10,7 +10,7 @@ use super::{Arguments, Field, Part, besag};
 use crate::Result;
 use crate::data::Graph;
 use crate::hyper::Hyper;
-use crate::math::{Dual, Real};
+use crate::math::{Jet, Real};
 
 pub(super) fn learn(arguments: &Arguments<'_>) -> Result<Learnt> {
     let (mut learnt, icar) = besag::learn_map(arguments)?;
@@ -19,7 +19,7 @@ pub(super) fn learn(arguments: &Arguments<'_>) -> Result<Learnt> {
 }
 
 pub(super) fn process(part: &Part) -> Result<Process> {
-    let sd_of = |sd: Dual, share: Dual| vec![sd * (share.ln() * 0.5).exp()];
+    let sd_of = |sd: Jet, share: Jet| vec![sd * (share.ln() * 0.5).exp()];
     let spatial = besag::process(part)?.field.driven_by(move |theta| sd_of(theta[0], theta[1]));
     let size = spatial.size;
     let independent = Field::independent(size).driven_by(move |theta| sd_of(theta[0], -theta[1] + 1.0));

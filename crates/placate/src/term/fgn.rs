@@ -15,7 +15,7 @@ use super::part::{Learnt, Process};
 use super::{Arguments, Domain, Part, ar1};
 use crate::Result;
 use crate::hyper::Hyper;
-use crate::math::{Dual, Real, dense, dot};
+use crate::math::{Jet, Real, dense, dot};
 
 const PARTS: usize = 4;
 const LAGS: usize = 1000;
@@ -55,12 +55,12 @@ pub(super) fn process(part: &Part) -> Result<Process> {
 }
 
 /// Each series' share of the variance and its correlation, by Lagrange's interpolation.
-fn parts(hurst: Dual) -> [(Dual, Dual); PARTS] {
-    let (e, mut at) = (hurst * 2.0 - 1.0, [Dual::constant(0.0); 2 * PARTS - 1]);
+fn parts(hurst: Jet) -> [(Jet, Jet); PARTS] {
+    let (e, mut at) = (hurst * 2.0 - 1.0, [Jet::constant(0.0); 2 * PARTS - 1]);
     for (k, solution) in SOLUTIONS.iter().enumerate() {
         let others = (0..POINTS).filter(|&other| other != k).map(point);
         let weight =
-            others.fold(Dual::constant(1.0), |weight, other| weight * (e - other) / (point(k) - other));
+            others.fold(Jet::constant(1.0), |weight, other| weight * (e - other) / (point(k) - other));
         at.iter_mut().zip(solution).for_each(|(sum, &value)| *sum = *sum + weight * value);
     }
     parts_at(e, &at)
@@ -72,7 +72,7 @@ fn point(k: usize) -> f64 {
 
 /// As e → 0 the first series takes all the variance and loses its memory. As e → 1 the last takes it all
 /// and stops changing.
-fn parts_at(e: Dual, at: &[Dual]) -> [(Dual, Dual); PARTS] {
+fn parts_at(e: Jet, at: &[Jet]) -> [(Jet, Jet); PARTS] {
     let (rest, exp) = (-e + 1.0, |k: usize| at[k].exp());
     let odds = [exp(0) * e, exp(1), exp(2), exp(3) / rest];
     let sizes = [rest, exp(4) * e * rest, exp(5) * e * rest, exp(6) * e];
@@ -90,19 +90,17 @@ fn correlation(hurst: f64, lag: usize) -> f64 {
 fn least_squares(e: f64, mut at: Coordinates) -> Coordinates {
     let exact: Vec<f64> = (1..=LAGS).map(|lag| correlation(0.5 * (e + 1.0), lag)).collect();
     for _ in 0..100 {
-        let errors = |k: usize| -> (Vec<f64>, Vec<f64>) {
-            let mut parts = parts_at(Dual::constant(e), &Dual::along(&at, k));
-            let error = |(lag, exact): (u32, &f64)| {
-                parts.iter_mut().for_each(|(left, correlation)| *left = *left * *correlation);
-                let error = parts.iter().fold(Dual::constant(-exact), |sum, part| sum + part.0)
-                    / f64::from(lag).sqrt();
-                (error.value, error.slope)
-            };
-            (1..).zip(&exact).map(error).unzip()
+        let mut parts = parts_at(Jet::constant(e), &Vec::from_iter(Jet::along(&at, 0)));
+        let error = |(lag, exact): (u32, &f64)| {
+            parts.iter_mut().for_each(|(left, correlation)| *left = *left * *correlation);
+            parts.iter().fold(Jet::constant(-exact), |sum, part| sum + part.0) / f64::from(lag).sqrt()
         };
-        let columns: Vec<_> = (0..at.len()).map(errors).collect();
-        let normal = Mat::from_fn(at.len(), at.len(), |i, j| dot(&columns[i].1, &columns[j].1));
-        let gradient: Vec<f64> = columns.iter().map(|(errors, slopes)| dot(errors, slopes)).collect();
+        let errors: Vec<Jet> = (1..).zip(&exact).map(error).collect();
+        let normal = Mat::from_fn(at.len(), at.len(), |i, j| {
+            errors.iter().map(|error| error.slopes[i] * error.slopes[j]).sum()
+        });
+        let gradient: Vec<f64> =
+            (0..at.len()).map(|k| errors.iter().map(|error| error.value * error.slopes[k]).sum()).collect();
         let step = dense::solve(&normal, &gradient);
         let length = dot(&step, &step).sqrt();
         at.iter_mut().zip(&step).for_each(|(value, step)| *value -= step / (2.0 * length).max(1.0));
@@ -120,7 +118,7 @@ mod tests {
     #[test]
     fn the_sum_has_the_correlations_of_fractional_noise() {
         for hurst in (0..=100).map(|k| 0.500_001 + 0.004_989 * f64::from(k)) {
-            let parts = parts(Dual::constant(hurst));
+            let parts = parts(Jet::constant(hurst));
             for lag in 1..=LAGS {
                 let found: f64 = parts.iter().map(|(w, a)| w.value * a.value.powi(lag as i32)).sum();
                 assert!((found - correlation(hurst, lag)).abs() < 0.007, "H {hurst}, lag {lag}: {found}");

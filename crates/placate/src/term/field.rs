@@ -2,7 +2,7 @@
 
 use placate_sparse::Constraint;
 
-use crate::math::{Dual, Real};
+use crate::math::{Jet, Real};
 use crate::{Error, Result};
 
 /// The most entries that the matrices of a Kronecker product may have.
@@ -13,8 +13,8 @@ const MOST_ENTRIES: usize = 50_000_000;
 pub(crate) type Matrix = Vec<(usize, usize, f64)>;
 
 /// From the hyperparameters: the weight of each matrix, and the log-determinant of their sum where
-/// the constraints hold. Dual numbers carry the derivatives.
-type Law = dyn Fn(&[Dual]) -> (Vec<Dual>, Dual) + Send + Sync;
+/// the constraints hold. Jets carry the derivatives.
+type Law = dyn Fn(&[Jet]) -> (Vec<Jet>, Jet) + Send + Sync;
 
 /// x ~ N(0, Q(θ)⁻¹) under linear constraints, with Q(θ) = Σₖ cₖ(θ)·Mₖ.
 pub(crate) struct Field {
@@ -28,14 +28,14 @@ pub(crate) struct Field {
 impl Field {
     /// A field with no hyperparameters.
     pub fn constant(size: usize, precision: Matrix, ln_det: f64) -> Self {
-        let law = Box::new(move |_: &[Dual]| (vec![Dual::constant(1.0)], Dual::constant(ln_det)));
+        let law = Box::new(move |_: &[Jet]| (vec![Jet::constant(1.0)], Jet::constant(ln_det)));
         Self { size, matrices: vec![precision], constraints: Vec::new(), law }
     }
 
     /// Q = R/sd², given the log-determinant of R.
     pub fn scaled(size: usize, structure: Matrix, constraints: Vec<Constraint>, ln_det: f64) -> Self {
         let rank = (size - constraints.len()) as f64;
-        let law = Box::new(move |theta: &[Dual]| {
+        let law = Box::new(move |theta: &[Jet]| {
             (vec![theta[0].square().recip()], theta[0].ln() * (-2.0 * rank) + ln_det)
         });
         Self { size, matrices: vec![structure], constraints, law }
@@ -53,7 +53,7 @@ impl Field {
             |matrix: Matrix| matrix.into_iter().map(|(i, j, value)| (first + i, first + j, value)).collect();
         self.matrices.extend(other.matrices.into_iter().map(shift));
         self.constraints.extend(other.constraints.iter().map(|constraint| constraint.shifted(first)));
-        let law = Box::new(move |theta: &[Dual]| {
+        let law = Box::new(move |theta: &[Jet]| {
             let (left, right) = ((self.law)(theta), (other.law)(theta));
             ([left.0, right.0].concat(), left.1 + right.1)
         });
@@ -96,7 +96,7 @@ impl Field {
             (0..self.size).flat_map(|i| other.constraints.iter().map(move |own| own.shifted(node(i, 0))));
         let (constraints, size) = (across.chain(within).collect(), self.size * other.size);
         let ranks = [&self, &other].map(|field| (field.size - field.constraints.len()) as f64);
-        let law = Box::new(move |theta: &[Dual]| {
+        let law = Box::new(move |theta: &[Jet]| {
             let (left, right) = ((self.law)(&theta[..split]), (other.law)(&theta[split..]));
             let weights = left.0.iter().flat_map(|&a| right.0.iter().map(move |&b| a * b));
             (weights.collect(), left.1 * ranks[1] + right.1 * ranks[0])
@@ -105,8 +105,8 @@ impl Field {
     }
 
     /// The same field, with its hyperparameters computed from others.
-    pub fn driven_by(self, map: impl Fn(&[Dual]) -> Vec<Dual> + Send + Sync + 'static) -> Self {
-        Self { law: Box::new(move |theta: &[Dual]| (self.law)(&map(theta))), ..self }
+    pub fn driven_by(self, map: impl Fn(&[Jet]) -> Vec<Jet> + Send + Sync + 'static) -> Self {
+        Self { law: Box::new(move |theta: &[Jet]| (self.law)(&map(theta))), ..self }
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::coupling::{Coupling, CrossSkewness, Probes};
+use super::frozen::Frozen;
 use super::secondary::{Lines, RowsByNode, SecondaryMode};
 use super::sufficient::Sufficient;
 use super::{Propagator, Shortcuts, State};
@@ -12,7 +13,7 @@ use crate::inference::tolerances::check::PER_KURTOSIS;
 use crate::inference::tolerances::evidence::*;
 use crate::inference::tolerances::large;
 use crate::inference::{Options, Progress};
-use crate::integration::{Density, Evaluation, Evaluator, Failure, Point, Slope};
+use crate::integration::{Cloud, Density, Evaluation, Evaluator, Failure, Point, Proxy, Slope};
 use crate::marginal::Component;
 use crate::math::Real;
 use crate::system::System;
@@ -41,7 +42,7 @@ pub(super) struct Central {
 pub(super) struct Evidence<'m> {
     pub system: &'m System,
     pub options: &'m Options<'m>,
-    pub shortcuts: Shortcuts,
+    pub shortcuts: Shortcuts<'m>,
     /// As [`Propagator::power`].
     pub power: f64,
     /// For finding secondary modes, unless the likelihood is log-concave and has none.
@@ -179,23 +180,23 @@ impl<'m> Density for Evidence<'m> {
         from: Option<&State>,
     ) -> Result<Slope<State>, Failure> {
         self.options.report(Progress::Step);
-        let theta = self.system.hypers.theta_at(z);
-        let (ln_evidence, gradient, start) = match from {
-            Some(reference) if self.system.family.is_quadratic() => {
-                // Making them shares out work, which must not happen while other threads wait on the lock.
-                if self.sufficient.get().is_none() {
-                    _ = self.sufficient.set(Sufficient::new(self.system, reference));
-                }
-                let (ln_evidence, gradient) = self.sufficient.wait().solve(&mut worker.gaussian, &theta)?;
-                (ln_evidence, gradient, None)
-            }
-            _ => {
-                let solution = worker.solve(&theta, from, self.shortcuts.tolerance)?;
-                (solution.ln_evidence, solution.gradient, Some(solution.state))
-            }
-        };
-        let (value, gradient) = self.with_prior(z, ln_evidence, &gradient);
-        Ok(Slope { value, gradient, start })
+        let solution = worker.solve(&self.system.hypers.theta_at(z), from, self.shortcuts.tolerance)?;
+        let (value, gradient) = self.with_prior(z, solution.ln_evidence, &solution.gradient);
+        Ok(Slope { value, gradient, start: solution.state })
+    }
+
+    fn proxy_points(&self) -> Option<usize> {
+        let System { family, family_hypers, analysis, .. } = self.system;
+        let has_proxy = family.is_quadratic() || family_hypers.is_empty() && self.rows.is_none();
+        let entries = analysis.factor_count() + ENTRIES_PER_HYPER * self.system.hypers.entries.len();
+        let cost = PER_FLOP * analysis.factor_flops() + PER_PROXY_ENTRY * entries as f64;
+        (has_proxy && analysis.factor_count() <= LARGEST_PROXY).then_some((AFFORDABLE / cost) as usize)
+    }
+
+    fn proxy(&self, start: &State) -> Option<Box<dyn Proxy + '_>> {
+        let sufficient =
+            self.sufficient.get().cloned().unwrap_or_else(|| Sufficient::new(self.system, start));
+        Some(Box::new(Frozen::new(self.system, self.options, sufficient)))
     }
 
     /// A quadratic likelihood's sites need no start.
@@ -206,6 +207,10 @@ impl<'m> Density for Evidence<'m> {
 
     fn affordable(&self) -> usize {
         affordable(self.system)
+    }
+
+    fn is_enough(&self, cloud: &Cloud) -> bool {
+        (self.shortcuts.is_enough)(cloud)
     }
 
     fn is_rough(&self) -> bool {

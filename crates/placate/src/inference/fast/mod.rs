@@ -4,6 +4,7 @@
 mod coupling;
 mod evidence;
 mod exact_fit;
+mod frozen;
 mod gaussian;
 mod newton;
 mod propagation;
@@ -40,7 +41,9 @@ use super::tolerances::large;
 use super::tolerances::propagation::FRACTION;
 use super::{Estimate, Joint, Latent, Options, Progress};
 use crate::Result;
-use crate::integration::{Density, Evaluator, Integral, Mode, Restarts, find_mode, highest_mode, integrate};
+use crate::integration::{
+    Cloud, Density, Evaluator, Integral, Mode, Restarts, find_mode, highest_mode, integrate,
+};
 use crate::marginal::summarise_mixture;
 use crate::system::System;
 
@@ -92,8 +95,8 @@ impl Approximation {
 }
 
 /// What is cut in a large model. See "Large models" in `docs/method.md`.
-#[derive(Debug, Clone, Copy)]
-struct Shortcuts {
+#[derive(Clone, Copy)]
+struct Shortcuts<'a> {
     /// The residual, in nats, at which sweeps stop.
     tolerance: f64,
     /// Whether a slight correction to the evidence is left out.
@@ -101,14 +104,16 @@ struct Shortcuts {
     restarts: Restarts,
     /// Whether a valley is crossed only if the residuals suggest it.
     screens_valleys: bool,
+    is_enough: IsEnough<'a>,
 }
 
-impl Shortcuts {
+impl Shortcuts<'_> {
     fn of(system: &System) -> Self {
         let is_large = system.fitted() > large::ROWS;
         Self {
             tolerance: system.sweep_tolerance,
             drops_probes: is_large,
+            is_enough: &|_| false,
             screens_valleys: affordable(system) < large::CHEAP_POINTS,
             restarts: if is_large { Restarts::PriorMedian } else { Restarts::PriorMedianOrTails },
         }
@@ -119,7 +124,23 @@ pub(crate) fn approximate(system: &System, options: &Options<'_>) -> Result<Appr
     approximate_with(system, options, Shortcuts::of(system))
 }
 
-fn approximate_with(system: &System, options: &Options<'_>, shortcuts: Shortcuts) -> Result<Approximation> {
+/// See [`Density::is_enough`].
+pub(crate) type IsEnough<'a> = &'a (dyn Fn(&Cloud) -> bool + Sync);
+
+/// The answer may be left rough once a cloud of z `is_enough`.
+pub(crate) fn approximate_until(
+    system: &System,
+    options: &Options<'_>,
+    is_enough: IsEnough<'_>,
+) -> Result<Approximation> {
+    approximate_with(system, options, Shortcuts { is_enough, ..Shortcuts::of(system) })
+}
+
+fn approximate_with(
+    system: &System,
+    options: &Options<'_>,
+    shortcuts: Shortcuts<'_>,
+) -> Result<Approximation> {
     options.report(Progress::Stage("finding the mode", None));
     let start: Vec<f64> = system.hypers.free().map(|hyper| hyper.start()).collect();
     let is_concave = is_log_concave(system, system.family_values(&system.hypers.theta_at(&start)));

@@ -3,27 +3,29 @@
 //! Its sites at any noise sd are r times those at a reference, so H = Q + rG with G = AᵀWA. The residuals are measured
 //! from the reference's mean x₀, which keeps their sum of squares from cancelling:
 //! RSS = c − 2δᵀb + δᵀGδ, where δ = x − x₀, and b and c are of the reference's own residuals.
+//! Any other likelihood is replaced by the reference's sites, with r = 1.
 
 use super::{Gaussian, State, ln_kernel};
 use crate::integration::{Failure, finite};
 use crate::math::{add_scaled, dot};
 use crate::system::System;
 
+#[derive(Clone)]
 pub(super) struct Sufficient {
     /// G on H's pattern, and the same with its entries off the diagonal doubled, for traces.
-    gram: Vec<f64>,
-    doubled: Vec<f64>,
+    pub gram: Vec<f64>,
+    pub doubled: Vec<f64>,
     /// x₀, b and c.
-    reference: Vec<f64>,
-    score: Vec<f64>,
-    squares: f64,
+    pub reference: Vec<f64>,
+    pub score: Vec<f64>,
+    pub squares: f64,
     /// b + Gx₀, from which H gives the mean.
-    shift: Vec<f64>,
+    pub shift: Vec<f64>,
     /// The reference's noise sd, if the family has one, and its log likelihood but for −c/2.
-    sd: Option<f64>,
-    ln_constant: f64,
+    pub sd: Option<f64>,
+    pub ln_constant: f64,
     /// The sum of the rows' weights.
-    copies: f64,
+    pub copies: f64,
 }
 
 impl Sufficient {
@@ -36,8 +38,13 @@ impl Sufficient {
 
         let (mut values, mut slopes) = (vec![0.0; rows.len()], vec![0.0; rows.len()]);
         system.family.slopes(rows, eta, *hypers, &mut values, &mut slopes);
+        if !system.family.is_quadratic() {
+            slopes = (0..rows.len()).map(|row| sites.shift[row] - sites.precision[row] * eta[row]).collect();
+        }
         system.rows.apply_transposed(&slopes, &mut score);
-        let informative = slopes.iter().zip(&sites.precision).filter(|(_, precision)| **precision > 0.0);
+        // With no noise sd to scale it, c cancels.
+        let sd = (!system.family_hypers.is_empty()).then_some(hypers[0]);
+        let informative = slopes.iter().zip(&sites.precision).filter(|(_, tau)| sd.is_some() && **tau > 0.0);
         let squares: f64 = informative.map(|(slope, precision)| slope * slope / precision).sum();
         let mut shift = score.clone();
         pattern.add_product(&gram, mean, &mut shift);
@@ -50,7 +57,7 @@ impl Sufficient {
             score,
             squares,
             shift,
-            sd: (!system.family_hypers.is_empty()).then_some(hypers[0]),
+            sd,
             ln_constant: ln_likelihood + 0.5 * squares,
             copies: rows.iter().map(|(_, weight)| weight).sum(),
         }

@@ -81,6 +81,7 @@ fn the_shortcuts_for_large_models_change_no_answer() {
             drops_probes: false,
             restarts: Restarts::PriorMedianOrTails,
             screens_valleys: false,
+            ..Shortcuts::of(system)
         };
         let [cut, whole] =
             [Shortcuts::of(system), none].map(|own| approximate_with(system, &options, own).unwrap());

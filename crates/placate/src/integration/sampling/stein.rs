@@ -1,22 +1,25 @@
 //! Control variates from the gradient g of the log density.
 //!
-//! For any smooth h and direction v, integration by parts gives E[vⱼh′(zⱼ) + h(zⱼ)·vᵀg] = 0. The draws are reweighted
-//! until they meet such identities exactly. For a Gaussian, and v a column of its covariance, they fix zⱼ's whole marginal.
+//! For any smooth h and direction v, integration by parts gives E[vⱼh′(zⱼ) + h(zⱼ)·vᵀg] = 0. The trajectories are
+//! reweighted until they meet such identities. For a Gaussian, and v a column of its covariance, they fix zⱼ's whole marginal.
 
 use faer::Mat;
 use faer::linalg::solvers::Solve;
+use rayon::prelude::*;
 
-use super::chain::Draw;
+use super::chains::Draws;
 use crate::integration::Cloud;
-use crate::integration::tolerances::sampling::{CENTRES, MOST_STRETCH, RIDGE};
-use crate::marginal::summarise_weighted;
-use crate::math::dense::map_eigenvalues;
-use crate::math::{Real, largest};
+use crate::integration::tolerances::sampling::*;
+use crate::marginal::{Summary, summarise_weighted};
+use crate::math::dense::{centre, map_eigenvalues, moments, table, times_lanes};
+use crate::math::{LANES, Lanes, Real, largest, vectorised};
 
 /// A normal density at an end of its 95% interval.
 const DENSITY_AT_END: f64 = 0.0584;
 /// The same at its median.
 const DENSITY_AT_MEDIAN: f64 = 0.399;
+/// The width of that interval.
+const INTERVAL: f64 = 3.92;
 /// The statistics of each coordinate whose errors are measured: its mean, its median, and the two ends of its interval.
 const STATISTICS: usize = 4;
 
@@ -26,96 +29,128 @@ pub(super) fn count(size: usize) -> usize {
 }
 
 /// The reweighted draws. Also the largest standard error, in sds, of a mean, a median or half an end of an interval, judged
-/// from the draws' batches. `reported(j, z)` is a coordinate on the scale that the user sees.
-pub(super) fn controlled(
-    draws: &[&Draw],
-    batch: impl Fn(&Draw) -> usize,
-    batches: usize,
-    reported: impl Fn(usize, f64) -> f64,
-) -> (Cloud, f64) {
-    let (size, total) = (draws[0].z.len(), draws.iter().map(|draw| draw.weight).sum::<f64>());
-    let z = (0..size).map(|j| draws.iter().map(|draw| draw.z[j]).collect()).collect();
-    let mut cloud =
-        Cloud { z, weights: draws.iter().map(|draw| draw.weight / total).collect(), ln_mass: 0.0 };
-    let roots: Vec<f64> = cloud.weights.iter().map(|weight| weight.sqrt()).collect();
-    let (variates, statistics) = tabulate(draws, &cloud, &roots, reported);
-    let ((variates, means), (statistics, _)) = (centred(variates, &roots), centred(statistics, &roots));
-
-    let mut covariance = variates.transpose() * &variates;
-    (0..covariance.nrows()).for_each(|k| covariance[(k, k)] *= 1.0 + RIDGE);
-    let factor = covariance.partial_piv_lu();
-    let residuals = &statistics - &variates * factor.solve(variates.transpose() * &statistics);
-    let mut sums = Mat::<f64>::zeros(batches, residuals.ncols());
-    for k in 0..residuals.ncols() {
-        draws
-            .iter()
-            .enumerate()
-            .for_each(|(row, draw)| sums[(batch(draw), k)] += roots[row] * residuals[(row, k)]);
-    }
-    let error = largest(sums.col_iter().map(|sums| sums.norm_l2()));
-
-    let shares = &variates * factor.solve(&means);
-    cloud.weights =
-        roots.iter().enumerate().map(|(row, root)| root * (root - shares[(row, 0)]).max(0.0)).collect();
-    let total: f64 = cloud.weights.iter().sum();
-    cloud.weights.iter_mut().for_each(|weight| *weight /= total);
-    (cloud, if total > 0.0 { error } else { f64::INFINITY })
-}
-
-/// At each draw, the control variates and the statistics.
-fn tabulate(
-    draws: &[&Draw],
-    cloud: &Cloud,
-    roots: &[f64],
-    reported: impl Fn(usize, f64) -> f64,
-) -> (Mat<f64>, Mat<f64>) {
-    let (rows, size) = (draws.len(), cloud.z.len());
-    let gradients = Mat::from_fn(rows, size, |row, j| draws[row].gradient[j]);
-    let weighted = Mat::from_fn(rows, size, |row, j| roots[row] * gradients[(row, j)]);
-    // The inverse of the gradients' covariance stands for the density's.
-    let directions = map_eigenvalues(&(weighted.transpose() * &weighted), f64::recip);
-    let along = &gradients * &directions;
-    let (mut variates, mut statistics) = (Mat::zeros(rows, count(size)), Mat::zeros(rows, STATISTICS * size));
-    let fill = |table: &mut Mat<f64>, column: usize, value: &dyn Fn(usize) -> f64| {
-        table.col_as_slice_mut(column).iter_mut().enumerate().for_each(|(row, cell)| *cell = value(row));
+/// from batches of each chain. `reported(j, z)` is a coordinate on the scale that the user sees.
+pub(super) fn controlled(all: &[&Draws], reported: impl Fn(usize, f64) -> f64 + Sync) -> (Cloud, f64) {
+    let (size, length) = (all[0].z.len() / all[0].weights.len(), all[0].trajectories.len());
+    let (rows, variates) = (all.len() * length * LANES, count(size));
+    let weights: Vec<f64> =
+        all.iter().flat_map(|own| &own.weights).flat_map(|own| (*own / rows as f64).0).collect();
+    let coordinate = |j: usize| {
+        let mut z = Vec::with_capacity(weights.len());
+        all.iter().flat_map(|own| own.z[j..].iter().step_by(size)).for_each(|own| z.extend(own.0));
+        let marginal = Marginal::new(&z, &weights, |z| reported(j, z));
+        (z, marginal)
     };
-    for (j, z) in cloud.z.iter().enumerate() {
-        let own = summarise_weighted(z, &cloud.weights, |z| z);
-        let (gradient, along) = (gradients.col_as_slice(j), along.col_as_slice(j));
-        let growths: Vec<f64> = z.iter().map(|z| Real::exp(2.0 * (z - own.mean) / own.sd)).collect();
-        fill(&mut variates, count(j), &|row| gradient[row]);
-        for (k, centre) in CENTRES.into_iter().enumerate() {
-            // h is tanh(standardised z − centre).
-            let shrink = (-2.0 * centre).exp();
-            let steps: Vec<f64> = growths.iter().map(|growth| 1.0 - 2.0 / (1.0 + shrink * growth)).collect();
-            let slope = |row: usize| (1.0 - steps[row] * steps[row]) / own.sd;
-            fill(&mut variates, count(j) + 1 + 2 * k, &|row| slope(row) + steps[row] * gradient[row]);
-            fill(&mut variates, count(j) + 2 + 2 * k, &|row| {
-                slope(row) * directions[(j, j)] + steps[row] * along[row]
-            });
-        }
-        // A quantile's error counts on the reported scale, which may be stretched there.
-        let span = |low: f64, high: f64| (reported(j, high) - reported(j, low)) / (high - low);
-        let stretch = |end: f64| {
-            (span(end - 0.2 * own.sd, end + 0.2 * own.sd) / span(own.q025, own.q975)).min(MOST_STRETCH)
-        };
-        let [low, high] = [own.q025, own.q975].map(|end| 0.5 * stretch(end) / DENSITY_AT_END);
-        fill(&mut statistics, STATISTICS * j, &|row| z[row] / own.sd);
-        let middle = stretch(own.q500) / DENSITY_AT_MEDIAN;
-        fill(&mut statistics, STATISTICS * j + 3, &|row| f64::from(z[row] > own.q500) * middle);
-        fill(&mut statistics, STATISTICS * j + 1, &|row| f64::from(z[row] < own.q025) * low);
-        fill(&mut statistics, STATISTICS * j + 2, &|row| f64::from(z[row] > own.q975) * high);
+    let (z, marginals): (Vec<_>, Vec<_>) = (0..size).into_par_iter().map(coordinate).unzip();
+    let directions = directions(all[0], size);
+    let sums: Vec<_> = all.par_iter().map(|own| tabulate(own, &marginals, &directions)).collect();
+    let mut sums = table(&sums.concat(), variates + STATISTICS * size);
+    let means = centre(&mut sums, &vec![1.0; rows]);
+
+    let (controls, statistics) = sums.as_ref().split_at_col(variates);
+    let (mut covariance, cross) =
+        rayon::join(|| controls.transpose() * controls, || controls.transpose() * statistics);
+    (0..variates).for_each(|k| covariance[(k, k)] = covariance[(k, k)] * (1.0 + RIDGE) + f64::MIN_POSITIVE);
+    let factor = covariance.partial_piv_lu();
+    let mut batches = Mat::<f64>::zeros(all.len() * BATCHES * LANES, sums.ncols());
+    let batch: Vec<usize> =
+        (0..rows).map(|row| row / LANES * BATCHES / length * LANES + row % LANES).collect();
+    for k in 0..sums.ncols() {
+        let totals = batches.col_as_slice_mut(k);
+        sums.col_as_slice(k).iter().zip(&batch).for_each(|(sum, &batch)| totals[batch] += sum);
     }
-    (variates, statistics)
+    let residuals =
+        batches.subcols(variates, STATISTICS * size) - batches.subcols(0, variates) * factor.solve(cross);
+    // The regression both hides some of the noise and adds its own.
+    let error = largest(residuals.col_iter().map(|sums| sums.norm_l2())) * (rows as f64).sqrt()
+        / (rows - variates) as f64;
+
+    let shares = controls * factor.solve(Mat::from_fn(variates, 1, |k, _| means[k]));
+    let (mut weights, mut row) = (weights, 0);
+    for (group, own) in all.iter().enumerate() {
+        let first = row;
+        for (trajectory, &(last, _)) in (group * length..).zip(&own.trajectories) {
+            for (k, weight) in weights[row * LANES..(first + last + 1) * LANES].iter_mut().enumerate() {
+                *weight *=
+                    (1.0 - (rows as f64).sqrt() * shares[(trajectory * LANES + k % LANES, 0)]).max(0.0);
+            }
+            row = first + last + 1;
+        }
+    }
+    let total: f64 = weights.iter().sum();
+    weights.iter_mut().for_each(|weight| *weight /= total);
+    (Cloud { z, weights, ln_mass: 0.0 }, if total > 0.0 { error } else { f64::INFINITY })
 }
 
-/// Each column less its mean, with each row times the root of its weight; and those means.
-fn centred(mut values: Mat<f64>, roots: &[f64]) -> (Mat<f64>, Mat<f64>) {
-    let mut means = Mat::zeros(values.ncols(), 1);
-    for k in 0..values.ncols() {
-        let column = values.col_as_slice_mut(k);
-        means[(k, 0)] = column.iter().zip(roots).map(|(value, root)| root * root * value).sum();
-        column.iter_mut().zip(roots).for_each(|(value, root)| *value = root * (*value - means[(k, 0)]));
+/// The inverse of the gradients' covariance, which stands for the density's.
+fn directions(draws: &Draws, size: usize) -> Mat<f64> {
+    let rows = draws.weights.len().min(FITTED_ROWS);
+    let weights =
+        draws.weights[draws.weights.len() - rows..].iter().flat_map(|own| own.0).collect::<Vec<_>>();
+    let gradients = table(&draws.gradients[draws.gradients.len() - rows * size..], size);
+    map_eigenvalues(&moments(gradients, &weights).1, f64::recip)
+}
+
+/// One coordinate's summary, and its quantiles, each with the sds that it moves for a unit of probability.
+struct Marginal(Summary, [(f64, f64); STATISTICS - 1]);
+
+impl Marginal {
+    /// A quantile's error counts on the reported scale, and grows where the draws are thin.
+    fn new(z: &[f64], weights: &[f64], reported: impl Fn(f64) -> f64) -> Self {
+        let own = summarise_weighted(z, weights, |z| z);
+        let (reach, spread) = (WINDOW * own.sd, (reported(own.q975) - reported(own.q025)) / INTERVAL);
+        let quantile = |at: f64, share: f64, normal_density: f64| {
+            let near =
+                z.iter().zip(weights).map(|(z, &weight)| f64::select((z - at).abs() < reach, weight, 0.0));
+            let sds = (reported(at + reach) - reported(at - reach)) / spread / near.sum::<f64>();
+            (at, share * sds.min(MOST_STRETCH / normal_density))
+        };
+        let [low, high] = [own.q025, own.q975].map(|end| quantile(end, 0.5, DENSITY_AT_END));
+        Self(own, [low, quantile(own.q500, 1.0, DENSITY_AT_MEDIAN), high])
     }
-    (values, means)
+}
+
+/// For each trajectory, the means of the control variates and then of the statistics.
+fn tabulate(draws: &Draws, marginals: &[Marginal], directions: &Mat<f64>) -> Vec<Lanes> {
+    let (size, one) = (marginals.len(), Lanes::all(1.0));
+    let (width, mut along, mut first) = (count(size) + STATISTICS * size, vec![Lanes::ZERO; size], 0);
+    let mut sums = vec![Lanes::ZERO; draws.trajectories.len() * width];
+    let shrinks = CENTRES.map(|centre| (-2.0 * SHARPNESS * centre).exp());
+    let each = count(1);
+    vectorised(
+        #[inline(always)]
+        || {
+            for (sums, &(last, _)) in sums.chunks_mut(width).zip(&draws.trajectories) {
+                let (variates, statistics) = sums.split_at_mut(each * size);
+                for row in std::mem::replace(&mut first, last + 1)..last + 1 {
+                    let (weight, gradient) = (draws.weights[row], &draws.gradients[row * size..][..size]);
+                    times_lanes(directions, gradient, &mut along);
+                    for (j, Marginal(own, quantiles)) in marginals.iter().enumerate() {
+                        let (z, variates) = (draws.z[row * size + j], &mut variates[each * j..][..each]);
+                        let (standard, per_sd) =
+                            ((z - own.mean) * own.sd.recip(), weight * (SHARPNESS / own.sd));
+                        let (growth, own_slope, joint_slope) = (
+                            (standard * (2.0 * SHARPNESS)).map(Real::exp),
+                            weight * gradient[j],
+                            weight * along[j],
+                        );
+                        variates[0] += own_slope;
+                        for (k, &shrink) in shrinks.iter().enumerate() {
+                            // h is the tanh of a multiple of standardised z − centre.
+                            let step = one - Lanes::all(2.0) / (growth * shrink + 1.0);
+                            let slope = (one - step * step) * per_sd;
+                            variates[1 + 2 * k] += slope + step * own_slope;
+                            variates[2 + 2 * k] += slope * directions[(j, j)] + step * joint_slope;
+                        }
+                        statistics[STATISTICS * j] += weight * standard;
+                        for (k, &(at, sds)) in quantiles.iter().enumerate() {
+                            statistics[STATISTICS * j + 1 + k] +=
+                                weight * z.map(|z| f64::select(z < at, sds, 0.0));
+                        }
+                    }
+                }
+            }
+        },
+    );
+    sums
 }

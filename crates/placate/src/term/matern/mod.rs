@@ -12,7 +12,7 @@ use super::domain::mesh::{Density, Mesh, Region, Sites};
 use super::part::{Learnt, Process};
 use super::{Arguments, Domain, Part};
 use crate::hyper::Hyper;
-use crate::math::{Dual, Real};
+use crate::math::{Jet, Real};
 use crate::{Error, Result};
 use covariate::Covariate;
 use nodes::Nodes;
@@ -65,7 +65,7 @@ pub(super) fn process(part: &Part) -> Result<Process> {
     if covariates.iter().all(Option::is_none) {
         return Ok(operator.stationary().driven_by(move |theta| vec![theta[0], theta[1] / edge]).into());
     }
-    let local = move |theta: &[Dual], node: usize| {
+    let local = move |theta: &[Jet], node: usize| {
         let (mut local, mut slopes) = ([theta[0], theta[1] / edge], theta[2..].iter());
         for (value, covariate) in local.iter_mut().zip(&covariates) {
             if let Some((covariate, &slope)) = covariate.as_ref().and_then(|own| Some((own, slopes.next()?)))

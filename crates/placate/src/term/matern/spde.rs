@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use placate_sparse::{Analysis, Pattern};
 
 use crate::Result;
-use crate::math::{Dual, Real};
+use crate::math::{Jet, Real};
 use crate::term::domain::Mesh;
 use crate::term::structure::{analysed, assembled, variances};
 use crate::term::{Field, Matrix};
@@ -26,7 +26,7 @@ pub(super) struct Operator {
     pattern: Pattern,
     stiffness: Vec<f64>,
     analysis: Analysis,
-    /// A law is asked for its value and then for each slope at one θ, and one factorisation serves them all.
+    /// A law is asked for its value and then for its slopes at one θ, and one factorisation serves them all.
     recent: Mutex<VecDeque<Arc<Factored>>>,
 }
 
@@ -39,7 +39,7 @@ struct Factored {
 }
 
 /// bκ² and 1/(4πκ²b²), for a range in edges.
-fn coefficients(range: Dual, blur: f64) -> (Dual, Dual) {
+fn coefficients(range: Jet, blur: f64) -> (Jet, Jet) {
     let kappa2 = range.square().recip() * 8.0;
     let b = kappa2 * (0.5 * blur) + 1.0;
     (kappa2 * b, (kappa2 * b.square() * (4.0 * PI)).recip())
@@ -66,10 +66,10 @@ impl Operator {
         let stiffness = self.pattern.entries().zip(&self.stiffness).map(|((i, j), &g)| (i, j, g)).collect();
         let squared = products(&rows).map(|(node, (i, a), (j, b))| (i, j, a * b / self.mass[node])).collect();
         let ln_mass: f64 = self.mass.iter().map(|mass| mass.ln()).sum();
-        let law = move |theta: &[Dual]| {
+        let law = move |theta: &[Jet]| {
             let (shift, weight) = coefficients(theta[1], self.blur);
             let weight = weight / theta[0].square();
-            let shifts: Vec<Dual> = self.mass.iter().map(|&mass| shift * mass).collect();
+            let shifts: Vec<Jet> = self.mass.iter().map(|&mass| shift * mass).collect();
             let ln_det = self.ln_det(&shifts) * 2.0 + weight.ln() * size as f64 - ln_mass;
             (vec![weight * shift.square(), weight * shift * 2.0, weight], ln_det)
         };
@@ -77,15 +77,15 @@ impl Operator {
     }
 
     /// The field whose sd and range in edges at each node are `local(θ, node)`. Every entry is a matrix of its own.
-    pub fn varying(self, local: impl Fn(&[Dual], usize) -> (Dual, Dual) + Send + Sync + 'static) -> Field {
+    pub fn varying(self, local: impl Fn(&[Jet], usize) -> (Jet, Jet) + Send + Sync + 'static) -> Field {
         let (size, rows) = (self.mass.len(), self.rows());
         let pattern = Pattern::from_pairs(size, products(&rows).map(|(_, (i, _), (j, _))| (i, j)));
         let matrices: Vec<Matrix> = pattern.entries().map(|(i, j)| vec![(i, j, 1.0)]).collect();
         let positions: Vec<usize> =
             products(&rows).map(|(_, (i, _), (j, _))| pattern.position(i, j)).collect();
-        let law = move |theta: &[Dual]| {
+        let law = move |theta: &[Jet]| {
             let (mut per_sd, mut shifts, mut weights) = (Vec::new(), Vec::new(), Vec::new());
-            let mut ln_det = Dual::constant(0.0);
+            let mut ln_det = Jet::constant(0.0);
             for (node, &mass) in self.mass.iter().enumerate() {
                 let (sd, range) = local(theta, node);
                 let (shift, weight) = coefficients(range, self.blur);
@@ -94,10 +94,10 @@ impl Operator {
                 weights.push(weight / mass);
                 ln_det = ln_det + (weight / (sd.square() * mass)).ln();
             }
-            let mut entries = vec![Dual::constant(0.0); pattern.count()];
+            let mut entries = vec![Jet::constant(0.0); pattern.count()];
             for ((node, a, b), &position) in products(&rows).zip(&positions) {
                 let entry = |(other, g): (usize, f64)| {
-                    per_sd[other] * if other == node { shifts[node] + g } else { Dual::constant(g) }
+                    per_sd[other] * if other == node { shifts[node] + g } else { Jet::constant(g) }
                 };
                 entries[position] = entries[position] + entry(a) * weights[node] * entry(b);
             }
@@ -117,7 +117,7 @@ impl Operator {
     }
 
     /// log |G + diag(shifts)|; NaN if that is not definite to working precision.
-    fn ln_det(&self, shifts: &[Dual]) -> Dual {
+    fn ln_det(&self, shifts: &[Jet]) -> Jet {
         let values = || shifts.iter().map(|shift| shift.value);
         let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
         let known = recent().iter().find(|known| values().eq(known.shifts.iter().copied())).cloned();
@@ -128,8 +128,8 @@ impl Operator {
             recent.push_front(factored.clone());
             factored
         });
-        let slope = shifts.iter().zip(&factored.inverse).map(|(shift, inverse)| shift.slope * inverse).sum();
-        Dual { value: factored.ln_det, slope }
+        let terms = shifts.iter().zip(&factored.inverse).map(|(&shift, &inverse)| shift * inverse);
+        Jet { value: factored.ln_det, ..terms.fold(Jet::constant(0.0), |sum, term| sum + term) }
     }
 
     fn factored(&self, shifts: Vec<f64>) -> Factored {
