@@ -1,5 +1,6 @@
 """Pickling, executors, the GIL and Ctrl-C."""
 
+import logging
 import multiprocessing
 import pickle
 import signal
@@ -102,6 +103,23 @@ def test_ctrl_c_stops_a_fit_and_leaves_python_working():
             assert (child.communicate(timeout=PATIENCE)[0], child.returncode) == ("interrupted 2\n", 0)
         finally:
             child.kill()
+
+
+def test_a_long_wait_is_logged_and_a_short_one_is_not(caplog):
+    placate.fit("y ~ 1", {"y": [1, 2]}, "poisson")
+    assert not caplog.records
+
+    def stop(record):
+        raise TimeoutError(record.getMessage())
+
+    # This would take minutes, and is stopped at its first note.
+    long = {"y": [row * row % 7 for row in range(50_000)], "t": list(range(50_000))}
+    logging.getLogger("placate").addFilter(stop)
+    try:
+        with pytest.raises(TimeoutError, match="50,000 rows"):
+            placate.fit("y ~ rw1(t)", long, "poisson", method="mcmc")
+    finally:
+        logging.getLogger("placate").removeFilter(stop)
 
 
 def test_the_command_does_not_wait_for_pandas():

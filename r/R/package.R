@@ -7,7 +7,8 @@
 #' Errors have the class `placate_error`, and also `placate_input_error` if changing the input can mend them,
 #' or else `placate_failure`. Warnings have the class `placate_warning`, and also `placate_unreliable` if a
 #' posterior cannot be trusted, or `placate_unsupported` if the data do not support a prediction. Remarks are
-#' messages of class `placate_note`. Any call can be interrupted.
+#' messages of class `placate_note`, as are the notes of a call that takes more than three seconds;
+#' [suppressMessages()] silences them. Any call can be interrupted.
 #'
 #' @section Threads:
 #' Work is shared among all the cores, or among `options(placate.threads = n)` threads. Their number changes

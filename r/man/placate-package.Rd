@@ -13,7 +13,8 @@ agree, and open each other's \link[=save_fit]{saved fits}.
 Errors have the class \code{placate_error}, and also \code{placate_input_error} if changing the input can mend them,
 or else \code{placate_failure}. Warnings have the class \code{placate_warning}, and also \code{placate_unreliable} if a
 posterior cannot be trusted, or \code{placate_unsupported} if the data do not support a prediction. Remarks are
-messages of class \code{placate_note}. Any call can be interrupted.
+messages of class \code{placate_note}, as are the notes of a call that takes more than three seconds;
+\code{\link[=suppressMessages]{suppressMessages()}} silences them. Any call can be interrupted.
 }
 
 \section{Threads}{

@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 
 use placate_experts::check_pool_folder;
-use placate_front::{Beliefs, Method, Options, Pool, Pooling, Reading, Result};
+use placate_front::{Beliefs, Job, Method, Options, Pool, Pooling, Reading, Result};
 use placate_io::{check_fit_spares, check_report_folder};
 
 use crate::print;
-use crate::progress::Bar;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -79,9 +78,9 @@ pub struct PoolArguments {
     seed: u64,
 }
 
-pub fn run(command: Command) -> Result<()> {
+pub fn run(command: Command, job: &Job) -> Result<()> {
     match command {
-        Command::Pool(arguments) => pool(arguments),
+        Command::Pool(arguments) => pool(arguments, job),
         Command::Query { dir, node, given, contributions } => {
             let answer = Beliefs::open(&dir)?.query(&node, &given)?;
             answer.notes.iter().chain(answer.largest.iter().filter(|_| !contributions)).for_each(note);
@@ -97,7 +96,7 @@ pub fn run(command: Command) -> Result<()> {
     }
 }
 
-fn pool(arguments: PoolArguments) -> Result<()> {
+fn pool(arguments: PoolArguments, job: &Job) -> Result<()> {
     let PoolArguments {
         out,
         favourable,
@@ -114,7 +113,6 @@ fn pool(arguments: PoolArguments) -> Result<()> {
     out.as_deref().map(|dir| check_fit_spares(dir, &[&arguments.network, &arguments.answers])).transpose()?;
     out.as_deref().map(check_pool_folder).transpose()?;
     out.as_deref().filter(|_| arguments.report).map(check_report_folder).transpose()?;
-    let bar = Bar::new();
     let pooling = Pooling {
         reading: Reading { percent, covariates, group },
         favourable,
@@ -122,11 +120,8 @@ fn pool(arguments: PoolArguments) -> Result<()> {
         censoring_margin,
         draws,
     };
-    let options =
-        Options { method, seed, progress: Some(&|progress| bar.show(progress)), ..Options::default() };
-    let pool = Pool::read(&arguments.network, &arguments.answers, &pooling, options)?;
+    let pool = Pool::read(&arguments.network, &arguments.answers, &pooling, job.options(method, seed))?;
     let saved = out.map_or(Ok(()), |dir| pool.save(&dir, arguments.report));
-    drop(bar);
     crate::warn_if_unreliable(&pool.fit());
     saved.and(print(&pool.summary()))
 }

@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use placate_front::{Fit, Graphs, Method, Model, Options, Result, Specification, read_for};
+use placate_front::{Fit, Graphs, Job, Method, Model, Options, Result, Specification, read_for};
 use placate_io::{check_fit_folder, check_fit_spares, check_report_folder};
 
 use crate::print;
-use crate::progress::Bar;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -53,12 +52,11 @@ pub struct Arguments {
     leave_out_nearest: Option<usize>,
 }
 
-pub fn run(arguments: Arguments) -> Result<()> {
+pub fn run(arguments: Arguments, job: &Job) -> Result<()> {
     let Arguments { formula, data, family, link, priors, out, drop_missing, method, seed, .. } = arguments;
     out.as_deref().map(|dir| check_fit_spares(dir, &[&data])).transpose()?;
     out.as_deref().map(check_fit_folder).transpose()?;
     out.as_deref().filter(|_| arguments.report).map(check_report_folder).transpose()?;
-    let bar = Bar::new();
     let table = read_for(&data, &formula, arguments.leave_out.as_slice())?;
     let specification =
         Specification { formula, family, link, priors, drop_missing, ..Specification::default() };
@@ -67,15 +65,12 @@ pub fn run(arguments: Arguments) -> Result<()> {
     }
     let sharing = arguments.leave_out.map(|name| table.column(&name).cloned()).transpose()?;
 
-    let options =
-        Options { method, seed, progress: Some(&|progress| bar.show(progress)), ..Options::default() };
-    let fit = Fit::new(&specification, &table, &Graphs::default(), options)?;
+    let fit = Fit::new(&specification, &table, &Graphs::default(), job.options(method, seed))?;
     let is_scored = arguments.scores || sharing.is_some() || arguments.leave_out_nearest.is_some();
     let scores = is_scored.then(|| fit.scores(sharing.as_ref(), arguments.leave_out_nearest)).transpose();
     // Scores that fail must not cost the fit.
     let (scores, scored) = scores.map_or_else(|error| (None, Err(error)), |scores| (scores, Ok(())));
     let saved = out.map_or(Ok(()), |dir| fit.save(&dir, scores.as_ref(), arguments.report));
-    drop(bar);
     crate::warn_if_unreliable(&fit);
     saved.and(scored).and(print(&fit.summary(scores.as_ref())))
 }

@@ -34,6 +34,9 @@ struct Arguments {
     /// At the end, count the sparse factorisations and inverses, and their time, on standard error
     #[arg(long, global = true)]
     timing: bool,
+    /// Say nothing of how long work is taking; warnings and errors still appear
+    #[arg(long, global = true)]
+    quiet: bool,
 }
 
 #[derive(Subcommand)]
@@ -73,24 +76,24 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     }
 }
 
-fn run(Arguments { command, threads, timing }: Arguments) -> Result<()> {
+fn run(Arguments { command, threads, timing, quiet }: Arguments) -> Result<()> {
     rayon::ThreadPoolBuilder::new()
         .num_threads(threads.map_or(0, usize::from))
         .use_current_thread()
         .build_global()
         .map_err(|cause| Error::failure(format!("cannot start the threads: {cause}")))?;
-    match command {
-        Command::Fit(arguments) => fit::run(arguments),
+    progress::watched(quiet, |job| match command {
+        Command::Fit(arguments) => fit::run(arguments, job),
         Command::Predict(arguments) => predict::run(arguments),
         Command::Report(arguments) => report::run(arguments),
         Command::Draws(arguments) => draws::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
-        Command::Sensitivity(arguments) => sensitivity::run(arguments),
+        Command::Sensitivity(arguments) => sensitivity::run(arguments, job),
         Command::Graph(arguments) => graph::run(arguments),
         Command::Expected(arguments) => expected::run(arguments),
-        Command::Experts(command) => experts::run(command),
+        Command::Experts(command) => experts::run(command, job),
         Command::Prior(arguments) => prior::run(arguments),
-    }?;
+    })?;
     if timing {
         for (name, kernel) in [("factorisations", Kernel::Factorisation), ("inverses", Kernel::Inverse)] {
             let (count, time) = kernel.tally();
@@ -102,18 +105,21 @@ fn run(Arguments { command, threads, timing }: Arguments) -> Result<()> {
 
 /// Writes a line on standard error. One that cannot be written must not cost the work.
 fn tell(line: impl std::fmt::Display) {
-    _ = writeln!(std::io::stderr(), "{}", printable(&line.to_string()));
+    _ = progress::BAR.suspend(|| writeln!(std::io::stderr(), "{}", printable(&line.to_string())));
 }
 
 fn print(text: &str) -> Result<()> {
+    progress::clear();
     printed(std::io::stdout().write_all(printable(text).as_bytes()))
 }
 
 fn print_sheet(sheet: &placate_io::Sheet<'_>) -> Result<()> {
+    progress::clear();
     printed(sheet.write(std::io::stdout()))
 }
 
 fn print_findings(Findings { table, text }: &Findings, as_csv: bool) -> Result<()> {
+    progress::clear();
     if as_csv { printed(table.write(std::io::stdout())) } else { print(text) }
 }
 

@@ -27,6 +27,7 @@ pub struct Arguments {
 pub fn run(Arguments { dir, svg, exceed }: Arguments) -> Result<()> {
     let posterior = crate::load(&dir)?;
     check_report_folder(&dir)?;
+    placate_front::announce("making the report", posterior.model().size());
     let beliefs = Beliefs::load(&dir).ok().filter(|_| posterior.model().data().column("expert").is_ok());
     let report = match &beliefs {
         Some(beliefs) => Report::of_beliefs(beliefs, &posterior)?,

@@ -2,9 +2,7 @@
 
 use std::path::PathBuf;
 
-use placate_front::{Options, Result};
-
-use crate::progress::Bar;
+use placate_front::{Job, Method, Options, Result};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -18,13 +16,7 @@ pub struct Arguments {
     seed: u64,
 }
 
-pub fn run(Arguments { dir, csv, seed }: Arguments) -> Result<()> {
-    let (fit, bar) = (crate::load(&dir)?, Bar::new());
-    let findings = fit.sensitivity(Options {
-        seed,
-        progress: Some(&|progress| bar.show(progress)),
-        ..Options::default()
-    })?;
-    drop(bar);
+pub fn run(Arguments { dir, csv, seed }: Arguments, job: &Job) -> Result<()> {
+    let findings = crate::load(&dir)?.sensitivity(job.options(Method::Auto, seed))?;
     crate::print_findings(&findings, csv)
 }

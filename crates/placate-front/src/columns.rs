@@ -7,12 +7,15 @@ use placate::data::Table;
 use placate::formula::Formula;
 use placate_io::{read_columns, read_table, tidy};
 
+use crate::watch::begin;
+
 /// The table in a file, of which only a formula's columns and `also` some others need be sound. With an empty
 /// formula, they all must.
 ///
 /// # Errors
 /// If the formula is not valid, or as for [`read_columns`].
 pub fn read_for(path: &Path, formula: &str, also: &[String]) -> Result<Table> {
+    begin("reading the data", String::new());
     if formula.is_empty() {
         return read_table(path);
     }

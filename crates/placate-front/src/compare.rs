@@ -4,6 +4,8 @@ use placate::{Error, HeldOut, Result, Standing};
 use placate_io::Frame;
 
 use crate::summary::{aligned, paragraphs};
+use crate::wait::extent;
+use crate::watch::begin;
 use crate::{Findings, Fit};
 
 const COLUMNS: [&str; 9] = [
@@ -23,9 +25,10 @@ const COLUMNS: [&str; 9] = [
 /// # Errors
 /// If there are none, or as for [`placate::compare`].
 pub fn compare(named: &[(String, Fit)]) -> Result<Findings> {
-    if named.is_empty() {
+    let Some(largest) = named.iter().map(|(_, fit)| fit.model().size()).max_by_key(|size| size.factor) else {
         return Err(Error::input("there are no fits to compare").help("give two or more"));
-    }
+    };
+    begin("comparing", extent("the largest model", largest));
     let (names, fits): (Vec<_>, Vec<_>) = named.iter().cloned().unzip();
     let standings =
         placate::compare(&named.iter().map(|(name, fit)| (name.as_str(), &**fit)).collect::<Vec<_>>())?;

@@ -11,6 +11,8 @@ use placate::{
 use placate_io::{Document, Frame, read_fit, with_fit_sheets, write_documents, write_fit_with};
 use placate_report::{Report, Settings};
 
+use crate::wait::extent_of_data;
+use crate::watch::{announce, begin};
 use crate::{Graphs, Model, summary};
 
 /// A fitted model. It has the methods of [`Posterior`] too.
@@ -42,6 +44,7 @@ impl Fit {
         graphs: &Graphs,
         options: Options<'_>,
     ) -> Result<Self> {
+        begin("fitting", extent_of_data(table));
         specification.fit(table, graphs, options).map(Self::from)
     }
 
@@ -50,6 +53,7 @@ impl Fit {
     /// # Errors
     /// As for [`read_fit`].
     pub fn load(dir: &Path) -> Result<Self> {
+        begin("opening the fit", String::new());
         read_fit(dir).map(Self::from)
     }
 
@@ -66,11 +70,16 @@ impl Fit {
     /// # Errors
     /// As for [`write_fit_with`], or if the report cannot be made. That does not cost the fit.
     pub fn save(&self, dir: &Path, scores: Option<&Scores>, report: bool) -> Result<()> {
+        self.announce(if report { "saving the fit and its report" } else { "saving the fit" });
         let settings = Settings { scores, ..Settings::default() };
         let report = report.then(|| Report::of_fit(self, settings).map(|report| report.html()));
         let page = report.as_ref().and_then(|html| html.as_deref().ok()).map(Document::report);
         write_fit_with(dir, self, scores, &[], page.as_slice())?;
         report.transpose().map(drop).map_err(|error| error.within("the fit is saved, but not its report"))
+    }
+
+    pub(crate) fn announce(&self, task: &'static str) {
+        announce(task, self.0.model().size());
     }
 
     /// The model that was fitted.
@@ -118,6 +127,7 @@ impl Fit {
     /// # Errors
     /// If both are given, `leave_out` has other rows than the data, or as for [`Posterior::scores`].
     pub fn scores(&self, leave_out: Option<&Column>, nearest: Option<usize>) -> Result<Scores> {
+        self.announce("scoring");
         let rows = self.0.model().data().rows();
         match (leave_out, nearest) {
             (Some(_), Some(_)) => {
@@ -139,6 +149,7 @@ impl Fit {
     /// # Errors
     /// As for [`Report::of_fit`].
     pub fn report(&self, exceed: Option<f64>) -> Result<String> {
+        self.announce("making the report");
         Report::of_fit(self, Settings { exceed, scores: None }).map(|report| page(&report))
     }
 }

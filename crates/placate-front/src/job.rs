@@ -1,4 +1,4 @@
-//! Work on other threads, while the caller's thread watches for interrupts.
+//! Work on some threads, while another tells how it is going and watches for interrupts.
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -10,7 +10,9 @@ use std::time::Duration;
 use placate::{Error, Method, Options, Progress, Result};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::wording::{as_arguments, notice};
+use crate::wait::Stage;
+use crate::watch::Watch;
+use crate::wording::as_arguments;
 
 const POLL: Duration = Duration::from_millis(50);
 const MOST_THREADS: usize = 1024;
@@ -30,6 +32,10 @@ pub struct Job {
 }
 
 impl Job {
+    fn new(watch: Arc<Watch>) -> Self {
+        Self { interrupted: Arc::default(), progress: Box::new(move |progress| watch.hear(progress)) }
+    }
+
     /// Options with which a fit sends its notes to the caller, and stops when asked.
     pub fn options(&self, method: Method, seed: u64) -> Options<'_> {
         let (progress, interrupted) = (Some(&*self.progress as _), Some(&*self.interrupted));
@@ -37,13 +43,27 @@ impl Job {
     }
 }
 
-enum Event<T> {
-    Note(String),
-    Done(Result<T>),
+/// Does `work` on this thread. Meanwhile another calls `show` 20 times a second, with any note on the wait in the
+/// command's words, and the stage.
+pub fn attend<T>(
+    mut show: impl FnMut(Option<&str>, Option<Stage>) + Send,
+    work: impl FnOnce(&Job) -> T,
+) -> T {
+    let watch = &Watch::new();
+    std::thread::scope(|scope| {
+        let (_running, ended) = channel::<()>();
+        // If this thread cannot start, the work still can.
+        _ = std::thread::Builder::new().spawn_scoped(scope, move || {
+            while ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+                show(watch.note(watch.elapsed()).as_deref(), watch.stage());
+            }
+        });
+        watch.over(|| work(&Job::new(watch.clone())))
+    })
 }
 
-/// Does `work` on so many `threads`, by default one for each core. Meanwhile this thread calls `poll`, with each
-/// note on a fit's progress and otherwise 20 times a second. If that returns true, the result is `None` at once:
+/// Does `work` on so many `threads`, by default one for each core. Meanwhile this thread calls `poll` 20 times
+/// a second, with any note on the wait. If that returns true, the result is `None` at once:
 /// a fit then stops, and other work ends unseen.
 ///
 /// # Errors
@@ -55,25 +75,25 @@ pub fn run<T: Send + 'static>(
 ) -> Result<Option<T>> {
     let workers = IDLE.take().filter(|idle| idle.is_here() && idle.threads == threads);
     let workers = workers.map_or_else(|| Workers::start(threads), Ok)?;
-    let ((sender, events), interrupted) = (channel(), Arc::new(AtomicBool::new(false)));
-    let notes = sender.clone();
-    let progress = move |progress| _ = notice(progress).map(|note| notes.send(Event::Note(note)));
-    let job = Job { interrupted: interrupted.clone(), progress: Box::new(progress) };
+    let ((sender, outcomes), watch) = (channel(), Watch::new());
+    let (job, of_work) = (Job::new(watch.clone()), watch.clone());
+    let interrupted = job.interrupted.clone();
     workers.pool.as_ref().expect("only dropping takes the pool").spawn(move || {
-        let outcome = catch_unwind(AssertUnwindSafe(|| work(&job))).unwrap_or_else(|panic| {
-            let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-            Err(Error::failure(format!("a fault in placate: {}", cause.unwrap_or("it panicked"))))
-        });
-        _ = sender.send(Event::Done(outcome));
+        let outcome =
+            of_work.over(|| catch_unwind(AssertUnwindSafe(|| work(&job)))).unwrap_or_else(|panic| {
+                let cause =
+                    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+                Err(Error::failure(format!("a fault in placate: {}", cause.unwrap_or("it panicked"))))
+            });
+        _ = sender.send(outcome);
     });
     loop {
-        let note = match events.recv_timeout(POLL) {
-            Ok(Event::Done(outcome)) => {
+        let note = match outcomes.recv_timeout(POLL) {
+            Ok(outcome) => {
                 IDLE.set(Some(workers));
                 return outcome.map(Some);
             }
-            Ok(Event::Note(note)) => Some(as_arguments(&note)),
-            Err(RecvTimeoutError::Timeout) => None,
+            Err(RecvTimeoutError::Timeout) => watch.note(watch.elapsed()).as_deref().map(as_arguments),
             Err(RecvTimeoutError::Disconnected) => {
                 return Err(Error::failure("the work ended without a result"));
             }
@@ -140,16 +160,27 @@ mod tests {
     }
 
     #[test]
+    fn work_on_this_thread_is_told_of_while_it_runs() {
+        let (tell, told) = channel();
+        let show = move |note: Option<&str>, _| _ = note.map(|note| tell.send(note.to_owned()));
+        let is_told = attend(show, |job| {
+            job.options(Method::Auto, 1).progress.unwrap()(Progress::Forecast(Duration::from_secs(7200)));
+            told.iter().any(|note| note == "MCMC is likely to take about 2 hours more")
+        });
+        assert!(is_told);
+    }
+
+    #[test]
     fn an_interrupt_reaches_the_work_and_holds_up_no_other() {
         let ((release, held), (tell, told)) = (channel::<()>(), channel());
         let work = move |job: &Job| {
             let options = job.options(Method::Auto, 1);
-            options.progress.unwrap()(Progress::Doubt("of a test"));
+            options.progress.unwrap()(Progress::Forecast(Duration::from_secs(3600)));
             _ = held.recv();
             _ = tell.send(options.interrupted.unwrap().load(Ordering::Relaxed));
             Ok(())
         };
-        assert_eq!(run(Some(1), |note| note.is_some_and(|note| note.ends_with("of a test")), work), Ok(None));
+        assert_eq!(run(Some(1), |note| note.is_some(), work), Ok(None));
         assert_eq!(run(Some(1), |_| false, |_| Ok(7)), Ok(Some(7)));
         drop(release);
         assert_eq!(told.recv(), Ok(true));

@@ -33,6 +33,8 @@ mod prior;
 mod sensitivity;
 mod summary;
 mod unsupported;
+mod wait;
+mod watch;
 mod wording;
 
 pub use columns::{columns_for, read_for};
@@ -42,7 +44,7 @@ pub use expected::{Counts, expected};
 pub use experts::{Answer, Beliefs, Pool, Pooling};
 pub use fit::{Fit, score_totals, write_report};
 pub use graphs::{Graphs, Structure, graph_from_bytes, graph_to_bytes};
-pub use job::{Job, run};
+pub use job::{Job, attend, run};
 pub use model::Model;
 pub use placate::data::{Column, Graph, Table};
 pub use placate::{
@@ -55,7 +57,9 @@ pub use placate_io::{
 };
 pub use predict::{Draws, Predict};
 pub use prior::{About, Prior};
-pub use wording::{UNRELIABLE, message, notice, printable};
+pub use wait::Stage;
+pub use watch::announce;
+pub use wording::{UNRELIABLE, message, printable};
 
 /// The result of an enquiry, for programs and for people.
 #[derive(Debug, Clone, PartialEq)]

@@ -7,6 +7,8 @@ use placate::data::Table;
 use placate::{Options, Result, Specification};
 use placate_io::Frame;
 
+use crate::wait::extent_of_data;
+use crate::watch::{announce, begin};
 use crate::{Fit, Graphs, summary};
 
 /// A checked model with its data. It has the methods of [`placate::Model`] too.
@@ -27,6 +29,7 @@ impl Model {
     /// # Errors
     /// As for [`Specification::build`].
     pub fn new(specification: &Specification, table: &Table, graphs: &Graphs) -> Result<Self> {
+        begin("building the model", extent_of_data(table));
         Ok(Self(Arc::new(specification.build(table, graphs)?)))
     }
 
@@ -43,11 +46,13 @@ impl Model {
     /// # Errors
     /// As for that.
     pub fn fit(&self, options: Options<'_>) -> Result<Fit> {
+        announce("fitting", self.size());
         self.specification().fit(self.data(), self.graphs(), options).map(Fit::from)
     }
 
     /// The model's size, its priors, and what they imply.
     pub fn summary(&self, seed: u64) -> String {
+        announce("drawing from the priors", self.size());
         summary::of_model(self, seed)
     }
 
@@ -63,6 +68,7 @@ impl Model {
 
     /// What the priors imply on the scale of the response, beside what the data show.
     pub fn implications(&self, seed: u64) -> Frame {
+        announce("drawing from the priors", self.size());
         let all = self.0.implications(seed);
         Frame::new(&["quantity", "q025", "q500", "q975", "observed"], all.len(), |row, record| {
             let (summary, observed) = (all[row].summary, all[row].observed.unwrap_or(f64::NAN));

@@ -1,11 +1,12 @@
 //! Predictions and joint draws.
 
 use placate::data::Table;
-use placate::{Contrast, Error, Key, Prediction, Request, Result, Scale, Summary};
+use placate::{Contrast, Error, Key, Prediction, Progress, Request, Result, Scale, Summary};
 use placate_io::{Frame, Record, Sheet};
 
 use crate::Fit;
 use crate::unsupported::Unsupported;
+use crate::watch::report;
 
 /// The most numbers that are drawn at once.
 const MOST_VALUES: usize = 200_000_000;
@@ -61,6 +62,7 @@ impl Fit {
     /// # Errors
     /// As for [`placate::Posterior::predict`].
     pub fn predict(&self, asked: &Predict) -> Result<(Frame, Option<String>)> {
+        self.announce("predicting");
         let (all, mut unsupported) = (self.predictions(&asked.request())?, Unsupported::default());
         unsupported.note(&all);
         let table = Frame::new(&asked.header(), all.len(), |row, record| append(&all[row], record));
@@ -77,6 +79,7 @@ impl Fit {
         asked: &Predict,
         mut deliver: impl FnMut(&Sheet) -> Result<()>,
     ) -> Result<Option<String>> {
+        self.announce("predicting");
         let (mut header, mut unsupported) = (asked.header(), Unsupported::default());
         self.0.predict(&asked.request(), |batch| {
             unsupported.note(&batch);
@@ -104,9 +107,12 @@ impl Fit {
                 .help(format!("ask for {most} or fewer with --count")));
         }
 
+        self.announce("drawing");
+        report(Progress::Stage("making joint draws", Some(count)));
         let mut values = vec![0.0; count * width];
         let mut keep = |index: usize, row: &mut dyn Iterator<Item = f64>| {
             values[index * width..][..width].iter_mut().zip(row).for_each(|(slot, value)| *slot = value);
+            report(Progress::Step);
         };
         if predictor {
             self.0.draws(count, seed, |draw| {

@@ -15,6 +15,7 @@ impl Fit {
     /// # Errors
     /// As for [`Posterior::sensitivity`].
     pub fn sensitivity(&self, options: Options<'_>) -> Result<Findings> {
+        self.announce("varying the priors");
         let changes = self.0.sensitivity(options)?;
         let names: Vec<&str> = self.0.parameters().map(|parameter| parameter.0).collect();
         let header = &["prior", "direction", "statement", "method", "name", "q025", "q500", "q975", "shift"];

@@ -1,9 +1,6 @@
 //! Warnings and notes that every front end gives alike.
 
-use std::time::Duration;
-
-use indicatif::HumanDuration;
-use placate::{Error, Progress};
+use placate::Error;
 
 /// The warning for a fit whose verdict is against it.
 pub const UNRELIABLE: &str = "this posterior is not reliable; see the fit's verdict";
@@ -28,18 +25,6 @@ pub fn message(error: &Error) -> String {
 
 pub(crate) fn as_arguments(text: &str) -> String {
     ARGUMENTS.iter().fold(text.to_owned(), |text, (option, argument)| text.replace(option, argument))
-}
-
-/// What to tell someone who is waiting for a fit, if anything.
-pub fn notice(progress: Progress) -> Option<String> {
-    match progress {
-        Progress::Doubt(cause) => Some(format!("going on to MCMC, because {cause}")),
-        Progress::Forecast(time) if time > Duration::from_millis(400) => Some(format!(
-            "MCMC is likely to take about {}; --method laplace gives the fast answer",
-            HumanDuration(time)
-        )),
-        _ => None,
-    }
 }
 
 /// Users' text must not steer the terminal.

@@ -7,6 +7,7 @@ use crate::data::{Graphs, Library, Table};
 use crate::formula::Formula;
 use crate::plan::{Learnt, Plan, PriorDescription, Specification, total_offsets};
 use crate::rules::{RULES, Rules};
+pub use crate::system::Size;
 use crate::system::System;
 use crate::term::{Reader, Refinable, Refinements, Term, labels};
 
@@ -26,23 +27,6 @@ pub struct Model {
     levels: OnceLock<Vec<Vec<String>>>,
     /// A saved fit's is compiled only when more than its tables is asked for.
     system: OnceLock<System>,
-}
-
-/// How large a [`Model`] is.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Size {
-    /// Rows with a response.
-    pub fitted: usize,
-    /// Rows without one.
-    pub predicted: usize,
-    /// Fixed effects.
-    pub coefficients: usize,
-    /// Fixed effects and latent nodes.
-    pub latent: usize,
-    /// Hyperparameters that are not fixed.
-    pub hyperparameters: usize,
-    /// Entries of the sparse factor, on which memory and time depend.
-    pub factor: usize,
 }
 
 impl Specification {
@@ -88,14 +72,7 @@ impl Model {
     }
 
     pub(crate) fn compiled(plan: Plan, data: Table, system: System) -> Result<Self> {
-        let size = Size {
-            fitted: system.fitted(),
-            predicted: system.rows.len() - system.fitted(),
-            coefficients: system.coefficients,
-            latent: system.pattern.size(),
-            hyperparameters: system.hypers.free().count(),
-            factor: system.analysis.factor_count(),
-        };
+        let size = system.size();
         Ok(Self { system: system.into(), ..Self::new(plan, data, size)? })
     }
 

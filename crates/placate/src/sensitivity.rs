@@ -174,7 +174,7 @@ impl Posterior {
             (0..system.rows.len()).step_by(system.rows.len().div_ceil(ROWS)).map(|row| (row, Vec::new()));
         let parameters = vec![Vec::new(); self.parameters().count()];
         let mut sample = Sample { draws: Vec::new(), parameters, rows: rows.collect() };
-        self.draws((400_000_000 / system.targets()).clamp(1000, 8000), seed, |draw| {
+        self.draws_to_summarise((400_000_000 / system.targets()).clamp(1000, 8000), seed, |draw| {
             sample.parameters.iter_mut().zip(draw.parameters()).for_each(|(all, (_, value))| all.push(value));
             sample.rows.iter_mut().for_each(|(row, all)| all.push(draw.targets[*row]));
             sample

@@ -59,7 +59,7 @@ test_that("SIGINT stops a fit, and R goes on", {
     library(placate)
     set.seed(1)
     long <- data.frame(y = rpois(20000L, 2), t = 1:20000)
-    # The note that forecasts MCMC's time comes from within the fit.
+    # A note on the wait comes from within the fit.
     outcome <- tryCatch(
       withCallingHandlers(
         class(placate(y ~ ar1(t), long, poisson, method = "mcmc")),
@@ -82,6 +82,6 @@ test_that("SIGINT stops a fit, and R goes on", {
 test_that("a handler may jump out of a fit", {
   long <- data.frame(y = rep(0:4, 4000L), t = 1:20000)
   caught <- tryCatch(placate(y ~ rw1(t), long, poisson, method = "mcmc"), placate_note = conditionMessage)
-  expect_match(caught, "MCMC")
+  expect_match(caught, "20,000 rows")
   expect_same_fit(update(fit), fit, 0)
 })

@@ -1,6 +1,8 @@
 //! `--method`, `--seed` and the scores.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
 
 use crate::{fit, folder, printed};
 
@@ -29,6 +31,24 @@ fn the_seed_fixes_mcmc_and_does_not_touch_the_fast_method() {
     assert_eq!(run("mcmc", "3", "1"), run("mcmc", "3", "2"));
     assert_ne!(run("mcmc", "3", "2"), run("mcmc", "4", "2"));
     assert_eq!(run("laplace", "3", "2"), run("laplace", "4", "2"));
+}
+
+#[test]
+fn a_long_wait_is_told_through_a_pipe_and_a_short_one_is_not() {
+    let folder = folder();
+    for flags in [&[][..], &["--quiet"]] {
+        assert_eq!(fit(folder.path(), "count ~ 1", "poisson").args(flags).unwrap().stderr, b"");
+    }
+    // This would take minutes, and is stopped at its first note.
+    let rows = (0..50_000).map(|row| format!("{},{row}\n", row * row % 7));
+    fs::write(folder.path().join("data.csv"), "y,t\n".to_owned() + &rows.collect::<String>()).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_placate"));
+    command.args(["fit", "y ~ rw1(t)", "--data", "data.csv", "--family", "poisson", "--method", "mcmc"]);
+    let mut child = command.current_dir(folder.path()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let note = lines.find(|line| line.contains("the model has"));
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(note.is_some_and(|note| note.starts_with("note: ") && note.contains("50,000 rows")));
 }
 
 #[test]

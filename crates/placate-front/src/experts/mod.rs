@@ -14,6 +14,7 @@ use placate_io::{Document, Frame};
 use placate_report::Report;
 
 use crate::Fit;
+use crate::watch::{announce, begin};
 
 /// How to read answers and pool them. [`Settings`] has the details.
 #[derive(Debug, Clone)]
@@ -66,6 +67,7 @@ impl Pool {
         pooling: &Pooling,
         options: Options<'_>,
     ) -> Result<Self> {
+        begin("pooling", String::new());
         let Pooling { favourable, priors, censoring_margin, draws, .. } = pooling.clone();
         let favourable =
             network.settings(&favourable.join(",")).map_err(|error| error.within("--favourable"))?;
@@ -108,6 +110,7 @@ impl Pool {
     /// # Errors
     /// As for [`Report::of_pool`].
     pub fn report(&self) -> Result<String> {
+        announce("making the report", self.0.posterior.model().size());
         Report::of_pool(&self.0, &self.findings()).map(|report| crate::fit::page(&report))
     }
 
@@ -116,6 +119,7 @@ impl Pool {
     /// # Errors
     /// As for [`placate_experts::Pool::save`] and [`Pool::report`]. A report that fails does not cost the pool.
     pub fn save(&self, dir: &Path, report: bool) -> Result<()> {
+        announce("saving the pool", self.0.posterior.model().size());
         let report = report.then(|| Report::of_pool(&self.0, &self.findings()).map(|report| report.html()));
         let page = report.as_ref().and_then(|html| html.as_deref().ok()).map(Document::report);
         self.0.save_with(dir, page.as_slice())?;

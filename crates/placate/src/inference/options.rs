@@ -5,6 +5,7 @@ use std::str::FromStr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use crate::system::Size;
 use crate::{Error, Result};
 
 /// Which method to use.
@@ -67,13 +68,15 @@ impl Options<'_> {
 /// What a fit is doing.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Progress {
+    /// A model of this size is about to be fitted. One that is learnt again is told again.
+    Size(Size),
     /// A stage has begun, with this many steps if that is known.
     Stage(&'static str, Option<usize>),
     /// One more step is done.
     Step,
     /// The fast answer failed its self-check because of this, and MCMC follows.
     Doubt(&'static str),
-    /// MCMC is likely to take about this long.
+    /// MCMC is likely to take about this much longer. It is revised several times in each run of the chains.
     Forecast(Duration),
 }
 

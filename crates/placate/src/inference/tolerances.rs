@@ -40,6 +40,14 @@ pub mod large {
     pub const SLIGHT_CORRECTION: f64 = 0.3;
     /// A cross skewness at which the terms that follow that correction are slighter still.
     pub const SLIGHT_CROSS_SKEWNESS: f64 = 0.1;
+    /// The Gaussian rows beyond which a pass over them costs more than watching a few targets.
+    pub const ROWLESS_ROWS: usize = 2000;
+    /// The least work of that pass, over a factorisation's, that repays factorising some points twice.
+    pub const LEAST_ROW_SHARE: f64 = 1.0;
+    /// The targets of each kind that are watched, besides the extreme ones.
+    pub const WATCHED: usize = 24;
+    /// The nats of rounding error in the sufficient statistics' evidence beyond which the rows are used after all.
+    pub const MOST_ROUNDING: f64 = 1e-6;
 }
 
 pub mod evidence {
@@ -263,10 +271,16 @@ pub mod mcmc {
     pub const WORST_OF_MANY: f64 = 4.0;
     /// The fewest steps of a chain in any run.
     pub const FEWEST_STEPS: usize = 50;
-    /// The steps that are timed for the forecast.
-    pub const TIMED_STEPS: usize = 4;
-    /// The steps that the forecast expects, in first runs.
-    pub const EXPECTED_RUNS: usize = 3;
+    /// The steps that show what a draw costs.
+    pub const TRIAL_STEPS: usize = 4;
+    /// The factor within which a forecast must be right.
+    pub const FORECAST_FACTOR: f64 = 3.0;
+    /// The forecasts in each run.
+    pub const FORECASTS: usize = 8;
+    /// The targets, nodes and proposals on which the closing work is timed.
+    pub const REHEARSED: usize = 8;
+    /// The transitions between a kept draw and a new one, after which the two are usually nearly independent.
+    pub const FURTHER_STEPS: usize = 2;
     /// The runs of warm-up, each of which refits the ellipse.
     pub const WARM_UPS: usize = 2;
     /// The first run is this many times as long as each of them.
@@ -301,8 +315,6 @@ pub mod mcmc {
     pub const ENOUGH: f64 = 0.2;
     /// Sampling stops if, at its present rate, its limit would give under this share of even those.
     pub const HOPELESS: f64 = 0.5;
-    /// The forecast is repeated when the time in all looks like being this many times the last one.
-    pub const OVERRUN: f64 = 2.0;
     /// The posterior draws for each draw of the proposal in bridge sampling.
     pub const DRAWS_PER_PROPOSAL: usize = 3;
 }

@@ -70,6 +70,21 @@ impl Component {
         let sds = variances.into_iter().map(|variance| variance.max(0.0).sqrt()).collect();
         Self { means, sds, skewness: vec![0.0; system.targets()] }
     }
+
+    /// The same for a few targets.
+    pub fn of_targets(system: &System, mean: &[f64], covariances: &[f64], targets: &[usize]) -> Self {
+        let moments = |&target: &usize| {
+            let mut variance = [0.0];
+            match target.checked_sub(system.rows.len()) {
+                Some(summary) => system.summaries.variances(covariances, summary, &mut variance),
+                None => system.rows.variances(covariances, target, &mut variance),
+            }
+            let sum: f64 = system.target(target).map(|(node, weight)| weight * mean[node]).sum();
+            (system.offsets[target] + sum, variance[0].max(0.0).sqrt())
+        };
+        let (means, sds) = targets.iter().map(moments).unzip();
+        Self { means, sds, skewness: vec![0.0; targets.len()] }
+    }
 }
 
 /// The standardised lognormal (exp(kZ − k²/2) − 1)/c, whose skewness is c³ + 3c.

@@ -136,6 +136,11 @@ impl Hyperpriors {
         self.free().zip(z).map(|(source, &z)| source.at(z).0).collect()
     }
 
+    /// The z of such values.
+    pub fn standard(&self, natural: &[f64]) -> Vec<f64> {
+        self.free().zip(natural).map(|(source, &value)| source.standard(value)).collect()
+    }
+
     pub fn theta(&self, natural: &[f64]) -> Vec<f64> {
         self.entries(&self.sources(natural))
     }

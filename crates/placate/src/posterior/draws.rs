@@ -5,11 +5,13 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use super::Posterior;
+use super::jitter::Jitter;
 use crate::Result;
 use crate::family::Hypers;
 use crate::inference::Latent;
 use crate::inference::fast::{Coupling, Gaussian, Propagator, Sites};
 use crate::inference::grouped::Groups;
+use crate::inference::mcmc::Continuation;
 use crate::math::{add_scaled, mean_and_sd, random_stream, white_noise};
 use crate::model::Model;
 use crate::system::System;
@@ -105,6 +107,8 @@ impl<'a> EffectDraw<'a> {
 struct Detail {
     rows: bool,
     skewed: bool,
+    /// Whether it must differ from every other, or may repeat one of the samples that the fit keeps.
+    is_new: bool,
 }
 
 impl Model {
@@ -137,13 +141,23 @@ impl Model {
 }
 
 impl Posterior {
-    /// Shows `visit` `count` joint draws. The seed fixes them, whatever the number of threads. MCMC has
-    /// only the draws that it made, which repeat if more are asked for.
+    /// Shows `visit` `count` joint draws. The seed fixes them, whatever the number of threads, and none
+    /// repeats. After MCMC they are first the chains' own, and any more are sampled afresh, which takes longer.
     ///
     /// # Errors
     /// If the posterior can no longer be computed in floating point.
     pub fn draws(&self, count: usize, seed: u64, visit: impl FnMut(Draw<'_>)) -> Result<()> {
-        self.draw(count, seed, Detail { rows: true, skewed: true }, visit)
+        self.draw(count, seed, Detail { rows: true, skewed: true, is_new: true }, visit)
+    }
+
+    /// The same for a summary, which loses nothing if they repeat the samples that the fit keeps.
+    pub(crate) fn draws_to_summarise(
+        &self,
+        count: usize,
+        seed: u64,
+        visit: impl FnMut(Draw<'_>),
+    ) -> Result<()> {
+        self.draw(count, seed, Detail { rows: true, skewed: true, is_new: false }, visit)
     }
 
     /// As [`Posterior::draws`], without the rows. Unless they are `skewed`, the fast method's effects are
@@ -158,7 +172,7 @@ impl Posterior {
         skewed: bool,
         mut visit: impl FnMut(EffectDraw<'_>),
     ) -> Result<()> {
-        self.draw(count, seed, Detail { rows: false, skewed }, |draw| visit(EffectDraw(draw)))
+        self.draw(count, seed, Detail { rows: false, skewed, is_new: true }, |draw| visit(EffectDraw(draw)))
     }
 
     fn draw(&self, count: usize, seed: u64, detail: Detail, mut visit: impl FnMut(Draw<'_>)) -> Result<()> {
@@ -183,17 +197,37 @@ impl Posterior {
         let member = |series: &[Vec<f64>], index: usize| -> Vec<f64> {
             series.iter().map(|series| series[sample(index)]).collect()
         };
+        // The hyperparameters, and then any fixed nodes.
+        let few: Vec<&Vec<f64>> = match &joint.latent {
+            Latent::Sampled(_) => Vec::new(),
+            Latent::Grouped(fixed) => joint.hypers.iter().chain(fixed).collect(),
+            _ => joint.hypers.iter().collect(),
+        };
+        let jitter = (detail.is_new && !few.is_empty()).then(|| Jitter::new(&few));
+        let jittered = |index: usize, rng: &mut ChaCha8Rng| match &jitter {
+            Some(jitter) => jitter.near(sample(index), rng),
+            None => few.iter().map(|series| series[sample(index)]).collect(),
+        };
         let all: Vec<usize> = (0..count).collect();
         match &joint.latent {
             Latent::Sampled(nodes) => {
-                emit(&all, &|index, _| (member(&joint.hypers, index), member(nodes, index)));
+                let (kept, further) =
+                    all.split_at(if detail.is_new { count.min(joint.len()) } else { count });
+                emit(kept, &|index, _| (member(&joint.hypers, index), member(nodes, index)));
+                if !further.is_empty() {
+                    let chains = Continuation::new(self.revisit()?, &joint.hypers)?;
+                    emit(further, &|index, rng| {
+                        chains.after(&member(&joint.hypers, index), &member(nodes, index), rng)
+                    });
+                }
                 Ok(())
             }
-            Latent::Grouped(fixed) => self.revisit()?.mode().each(|_, _, state| {
+            Latent::Grouped(_) => self.revisit()?.mode().each(|_, _, state| {
                 let groups = Groups::new(system, &state);
                 emit(&all, &|index, rng| {
-                    let natural = member(&joint.hypers, index);
-                    let x = groups.draw(&member(fixed, index), system.hypers.theta(&natural), rng);
+                    let mut natural = jittered(index, rng);
+                    let fixed = natural.split_off(joint.hypers.len());
+                    let x = groups.draw(&fixed, system.hypers.theta(&natural), rng);
                     (natural, x)
                 });
             }),
@@ -204,7 +238,7 @@ impl Posterior {
                         (0..count).filter(|&index| assigned[sample(index)] == point).collect();
                     let cumulants = detail.skewed.then(|| Coupling::new(solved).cumulants);
                     emit(&own, &|index, rng| {
-                        (member(&joint.hypers, index), skewed_draw(solved, cumulants.as_deref(), rng))
+                        (jittered(index, rng), skewed_draw(solved, cumulants.as_deref(), rng))
                     });
                 })
             }

@@ -2,6 +2,7 @@
 
 mod draws;
 mod implications;
+mod jitter;
 mod parts;
 mod verdict;
 

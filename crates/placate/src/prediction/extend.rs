@@ -123,8 +123,9 @@ impl Model {
 fn carry_draws(original: &Posterior, larger: &System, seed: u64) -> Result<Joint> {
     let (mut draws, fitted) = (Vec::new(), larger.fitted());
     let count = (MEMORY / larger.pattern.size().max(fitted)).clamp(200, 8000);
-    original
-        .draws(count, seed, |draw| draws.push((draw.index, draw.natural, draw.targets[..fitted].to_vec())))?;
+    original.draws_to_summarise(count, seed, |draw| {
+        draws.push((draw.index, draw.natural, draw.targets[..fitted].to_vec()))
+    })?;
     let precision: Vec<f64> = original.estimate.targets[..fitted]
         .iter()
         .map(|row| if row.sd > 0.0 { 1e3 / (row.sd * row.sd) } else { 0.0 })

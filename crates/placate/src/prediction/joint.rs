@@ -71,7 +71,7 @@ pub(super) fn predict(
     };
     // Draws arrive one at a time, and are gathered so that every thread has rows to work on.
     let (mut draws, mut waiting) = (Vec::with_capacity(count), Vec::new());
-    posterior.draws(count, request.seed, |draw| {
+    posterior.draws_to_summarise(count, request.seed, |draw| {
         waiting.push((draw.index, draw.family_values(), draw.targets));
         if waiting.len() == GATHERED || draws.len() + waiting.len() == count {
             draws.par_extend(waiting.par_drain(..).map(outputs));

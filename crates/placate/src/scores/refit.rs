@@ -57,7 +57,7 @@ pub(super) fn mend(
             _ => without(left_out, row, kept + 1.0)?.ln_marginal_likelihood(),
         };
         let mut pit = 0.0;
-        reduced.draws(DRAWS, 0, |draw| {
+        reduced.draws_to_summarise(DRAWS, 0, |draw| {
             for (datum, _) in system.observations.block(row..row + 1).iter() {
                 pit += copies.pit(row, system.family.cdf(datum, draw.targets[row], draw.family_values()))
                     / DRAWS as f64;

@@ -23,7 +23,7 @@ pub(super) fn refine(
     let rows = system.observations.all();
     let count = (100_000_000 / rows.len()).clamp(200, 4000);
     let mut draws = Vec::new();
-    posterior.draws(count, 0, |mut draw| {
+    posterior.draws_to_summarise(count, 0, |mut draw| {
         let hypers = draw.family_values();
         let mut ln_likelihood = vec![0.0; rows.len()];
         system.family.kernels(rows, &draw.targets, hypers, &mut ln_likelihood);

@@ -45,7 +45,35 @@ pub(crate) struct System {
     pub sweep_tolerance: f64,
 }
 
+/// How large a [`Model`](crate::Model) is.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Size {
+    /// Rows with a response.
+    pub fitted: usize,
+    /// Rows without one.
+    pub predicted: usize,
+    /// Fixed effects.
+    pub coefficients: usize,
+    /// Fixed effects and latent nodes.
+    pub latent: usize,
+    /// Hyperparameters that are not fixed.
+    pub hyperparameters: usize,
+    /// Entries of the sparse factor, on which memory and time depend.
+    pub factor: usize,
+}
+
 impl System {
+    pub fn size(&self) -> Size {
+        Size {
+            fitted: self.fitted(),
+            predicted: self.rows.len() - self.fitted(),
+            coefficients: self.coefficients,
+            latent: self.pattern.size(),
+            hyperparameters: self.hypers.free().count(),
+            factor: self.analysis.factor_count(),
+        }
+    }
+
     pub fn fitted(&self) -> usize {
         self.observations.len()
     }

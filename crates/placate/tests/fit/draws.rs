@@ -1,6 +1,8 @@
 //! Joint draws, on every route.
 
-use placate::{Posterior, Summary};
+use std::collections::HashMap;
+
+use placate::{Method, Options, Posterior, Route, Specification, Summary};
 
 use crate::routes::{EXAMPLES, Example};
 use crate::{ACCURACY, assert_near};
@@ -45,15 +47,51 @@ fn draws_agree_with_the_tables() {
 }
 
 #[test]
+fn no_value_repeats_however_many_are_drawn_from_a_fresh_or_a_loaded_fit() {
+    for example in EXAMPLES {
+        let posterior = example.fit();
+        let kept = if let Route::Mcmc(chains) = posterior.verdict().route { chains.draws } else { 8192 };
+        let all = draws(&posterior, kept + 3000, 1);
+        for k in 0..all[0].len() {
+            let mut values: Vec<f64> = all.iter().map(|draw| draw[k]).collect();
+            values.sort_by(f64::total_cmp);
+            assert!(values.is_sorted_by(|a, b| a < b), "{example:?}, quantity {k}");
+        }
+        let loaded = Posterior::from_bytes(&posterior.to_bytes()).unwrap();
+        assert!(draws(&loaded, kept + 100, 1) == all[..kept + 100], "{example:?}");
+    }
+}
+
+#[test]
+fn draws_beyond_a_short_run_of_mcmc_follow_the_posterior() {
+    let y = Example::Fast.y();
+    for (formula, family) in [("y ~ rw1(g)", "poisson"), ("y ~ (1 | g)", "gaussian"), ("y ~ 1", "student_t")]
+    {
+        let fit = |effective_draws: usize| {
+            let options = Options { method: Method::Mcmc, effective_draws, ..Options::default() };
+            Specification::new(formula, family)
+                .fit(&Example::Fast.table(&y), &HashMap::new(), options)
+                .unwrap()
+        };
+        let (short, long) = (fit(1000), fit(20_000));
+        let Route::Mcmc(chains) = short.verdict().route else { panic!("MCMC was asked for") };
+        let further = draws(&short, chains.draws + 10_000, 1).split_off(chains.draws);
+        for (k, (name, table)) in long.parameters().enumerate().filter(|own| own.1.0 != "family.dof") {
+            let drawn = summarise(further.iter().map(|draw| draw[k]).collect());
+            assert_near(&drawn, &table, ACCURACY, &format!("{family}, {name}"));
+        }
+    }
+}
+
+#[test]
 fn each_draw_keeps_its_constraints_and_adds_up() {
     let walk = Example::Fast.model(&Example::Fast.y());
-    let options =
-        placate::Options { method: placate::Method::Mcmc, effective_draws: 200, ..Default::default() };
+    let options = Options { method: Method::Mcmc, effective_draws: 200, ..Default::default() };
     let sampled_walk = (Example::Fast, walk.fit(options).unwrap());
     for (example, posterior) in
         EXAMPLES.map(|example| (example, example.fit())).into_iter().chain([sampled_walk])
     {
-        for draw in draws(&posterior, 200, 1) {
+        for draw in draws(&posterior, 2000, 1) {
             let (effects, rows) = draw[2..].split_at(draw.len() - 2 - example.y().len());
             assert!(example != Example::Fast || effects.iter().sum::<f64>().abs() < 1e-8, "{effects:?}");
             for (row, eta) in rows.iter().enumerate() {

@@ -49,8 +49,10 @@ pub(super) struct Evidence<'m> {
     pub rows: Option<&'m RowsByNode>,
     /// Chosen once the mode is known, if they matter.
     pub probes: OnceLock<Probes>,
-    /// Those of a Gaussian likelihood, once it is sampled.
+    /// Those of a Gaussian likelihood, if its points are rowless.
     pub sufficient: OnceLock<Sufficient>,
+    /// The only targets whose marginals a point finds, if it is [rowless](super::rowless).
+    pub watched: Option<Vec<usize>>,
     pub trial: Trial,
 }
 
@@ -72,8 +74,12 @@ impl Trial {
 
 /// How many points take a few seconds.
 pub(super) fn affordable(system: &System) -> usize {
-    let System { analysis, rows, .. } = system;
-    let entries = analysis.factor_count() + rows.count() + ENTRIES_PER_ROW * rows.len();
+    affordable_with(system, system.rows.count() + ENTRIES_PER_ROW * system.rows.len())
+}
+
+/// The same for points that work on so many entries besides the factor's.
+fn affordable_with(System { analysis, .. }: &System, entries: usize) -> usize {
+    let entries = analysis.factor_count() + entries;
     (AFFORDABLE / (PER_FLOP * analysis.factor_flops() + PER_ENTRY * entries as f64)) as usize
 }
 
@@ -118,7 +124,7 @@ impl Evidence<'_> {
     }
 
     /// From the log evidence and its gradient in θ, the log density and its gradient in z.
-    fn with_prior(&self, z: &[f64], ln_evidence: f64, gradient: &[f64]) -> (f64, Vec<f64>) {
+    pub fn with_prior(&self, z: &[f64], ln_evidence: f64, gradient: &[f64]) -> (f64, Vec<f64>) {
         let gradient =
             self.system.hypers.pull_back(z, gradient).iter().zip(z).map(|(slope, z)| slope - z).collect();
         (ln_evidence + z.iter().map(|z| z.ln_normal_pdf()).sum::<f64>(), gradient)
@@ -148,6 +154,9 @@ impl<'m> Density for Evidence<'m> {
     ) -> Evaluation<Self> {
         if self.trial.has_failed.load(Relaxed) {
             return Err(Failure::Unconverged);
+        }
+        if let Some(watched) = &self.watched {
+            return self.evaluate_without_rows(&mut worker.gaussian, z, watched);
         }
         let (hypers, tolerance) = (&self.system.hypers, self.shortcuts.tolerance.max(tolerance));
         let theta = hypers.theta_at(z);
@@ -179,6 +188,11 @@ impl<'m> Density for Evidence<'m> {
         z: &[f64],
         from: Option<&State>,
     ) -> Result<Slope<State>, Failure> {
+        if self.watched.is_some() {
+            let (Point { value, gradient, .. }, start) =
+                self.evaluate_without_rows(&mut worker.gaussian, z, &[])?;
+            return Ok(Slope { value, gradient, start });
+        }
         self.options.report(Progress::Step);
         let solution = worker.solve(&self.system.hypers.theta_at(z), from, self.shortcuts.tolerance)?;
         let (value, gradient) = self.with_prior(z, solution.ln_evidence, &solution.gradient);
@@ -206,7 +220,12 @@ impl<'m> Density for Evidence<'m> {
     }
 
     fn affordable(&self) -> usize {
-        affordable(self.system)
+        match &self.watched {
+            Some(watched) => {
+                affordable_with(self.system, self.system.pattern.count() + ENTRIES_PER_ROW * watched.len())
+            }
+            None => affordable(self.system),
+        }
     }
 
     fn is_enough(&self, cloud: &Cloud) -> bool {

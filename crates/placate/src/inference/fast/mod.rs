@@ -9,6 +9,7 @@ mod gaussian;
 mod newton;
 mod propagation;
 mod revisit;
+mod rowless;
 mod secondary;
 mod sites;
 mod state;
@@ -44,7 +45,7 @@ use crate::Result;
 use crate::integration::{
     Cloud, Density, Evaluator, Integral, Mode, Restarts, find_mode, highest_mode, integrate,
 };
-use crate::marginal::summarise_mixture;
+use crate::marginal::{Component, summarise_mixture};
 use crate::system::System;
 
 /// The fast method's result, with what the self-check needs.
@@ -55,14 +56,24 @@ pub(crate) struct Approximation {
     /// At the mode of z, as are the next.
     pub cross_skewness: CrossSkewness,
     pub secondary_modes: Vec<SecondaryMode>,
+    /// Every target's marginals, if the points are [`rowless`] and so have only a few targets'.
+    mixture: Option<Vec<(f64, Component)>>,
 }
 
 impl Approximation {
+    /// The weighted marginals of every target.
+    pub fn components(&self) -> Vec<(f64, &Component)> {
+        match &self.mixture {
+            Some(mixture) => mixture.iter().map(|(weight, component)| (*weight, component)).collect(),
+            None => {
+                self.integral.points.iter().map(|(weight, own)| (*weight, &own.found.component)).collect()
+            }
+        }
+    }
+
     /// The marginals of its points, mixed.
     pub fn estimate(&self, system: &System) -> Estimate {
-        let Integral { points, cloud, .. } = &self.integral;
-        let components: Vec<_> =
-            points.iter().map(|(weight, point)| (*weight, &point.found.component)).collect();
+        let (cloud, components) = (&self.integral.cloud, self.components());
         let (targets, (hypers, samples)) = rayon::join(
             || summarise_mixture(&components),
             || (summarise_hypers(system, cloud), resampled(cloud)),
@@ -73,7 +84,8 @@ impl Approximation {
 
     /// The fitted rows' means and sds alone.
     pub fn row_moments(&self, system: &System) -> (Vec<f64>, Vec<f64>) {
-        let parts = || self.integral.points.iter().map(|(weight, point)| (weight, &point.found.component));
+        let components = self.components();
+        let parts = || components.iter();
         let moments = |row: usize| {
             let mean: f64 = parts().map(|(weight, own)| weight * own.means[row]).sum();
             let variance: f64 = parts()
@@ -105,6 +117,8 @@ struct Shortcuts<'a> {
     /// Whether a valley is crossed only if the residuals suggest it.
     screens_valleys: bool,
     is_enough: IsEnough<'a>,
+    /// Whether the points are [`rowless`].
+    is_rowless: bool,
 }
 
 impl Shortcuts<'_> {
@@ -114,6 +128,7 @@ impl Shortcuts<'_> {
             tolerance: system.sweep_tolerance,
             drops_probes: is_large,
             is_enough: &|_| false,
+            is_rowless: rowless::suits(system),
             screens_valleys: affordable(system) < large::CHEAP_POINTS,
             restarts: if is_large { Restarts::PriorMedian } else { Restarts::PriorMedianOrTails },
         }
@@ -141,6 +156,7 @@ fn approximate_with(
     options: &Options<'_>,
     shortcuts: Shortcuts<'_>,
 ) -> Result<Approximation> {
+    options.report(Progress::Size(system.size()));
     options.report(Progress::Stage("finding the mode", None));
     let start: Vec<f64> = system.hypers.free().map(|hyper| hyper.start()).collect();
     let is_concave = is_log_concave(system, system.family_values(&system.hypers.theta_at(&start)));
@@ -153,8 +169,21 @@ fn approximate_with(
         rows: rows.as_ref(),
         probes: OnceLock::new(),
         sufficient: OnceLock::new(),
+        watched: None,
         trial: Trial::default(),
     };
+    if shortcuts.is_rowless
+        && let Ok((sufficient, watched)) = rowless::reduce(system, &start)
+    {
+        let reduced = Evidence { sufficient: sufficient.into(), watched: Some(watched), ..evidence(1.0) };
+        let evaluator = Evaluator::new(&reduced);
+        let rounding = |z: &[f64]| reduced.sufficient.wait().rounding(system, &system.hypers.theta_at(z));
+        if let Ok(mode) = first_mode(&evaluator, &start)
+            && rounding(&mode.point.z) < large::MOST_ROUNDING
+        {
+            return integrate_about(&evaluator, mode);
+        }
+    }
     let whole = evidence(1.0);
     let evaluator = Evaluator::new(&whole);
     let search = || first_mode(&evaluator, &start);
@@ -182,7 +211,10 @@ fn integrate_about(
             valleys(system, mode, best.filter(|_| shortcuts.screens_valleys).map(|best| &best.mean[..]))
         })
     });
-    refuse_exact_fit(system, &mode.point)?;
+    refuse_exact_fit(system, &mode.point.z, || match evidence.watched {
+        Some(_) => Ok(rowless::component(evaluator, &mode.point.z)?.means),
+        None => Ok(mode.point.found.component.means.clone()),
+    })?;
     let (first, mut central) = (mode.point.z.clone(), evidence.correct(evaluator, &mut mode.point)?);
 
     options.report(Progress::Stage("integrating", None));
@@ -196,7 +228,8 @@ fn integrate_about(
     for (_, point) in &mut integral.points {
         point.found.component.add_cross_skewness(&cross_skewness.values, &sds);
     }
-    Ok(Approximation { integral, power, cross_skewness, secondary_modes })
+    let mixture = evidence.watched.as_ref().map(|_| rowless::mixture(evaluator, &integral)).transpose()?;
+    Ok(Approximation { integral, power, cross_skewness, secondary_modes, mixture })
 }
 
 /// Climbs from `start`, or else from the priors' medians.

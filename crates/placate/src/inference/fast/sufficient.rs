@@ -88,4 +88,10 @@ impl Sufficient {
         finite(gradient.iter().sum())?;
         Ok((finite(ln_evidence)?, gradient))
     }
+
+    /// The nats of rounding error in that. They are many if the noise is far smaller than the reference's residuals.
+    pub fn rounding(&self, system: &System, theta: &[f64]) -> f64 {
+        let ratio = self.sd.map_or(1.0, |reference| (reference / system.family_values(theta)[0]).powi(2));
+        f64::EPSILON * ratio * self.squares
+    }
 }

@@ -99,6 +99,63 @@ fn the_shortcuts_for_large_models_change_no_answer() {
     }
 }
 
+/// Gaussian rows with no effect of `a` or of the unbalanced `b`, an effect of `c`, and so much noise.
+fn measurements(formula: &str, family: &str, noise: f64) -> Model {
+    const ROWS: usize = 2400;
+    let mut rng = random_stream(2, 0);
+    let [x, errors, effects] = [(); 3].map(|()| white_noise(ROWS, &mut rng));
+    let column = |value: &dyn Fn(usize) -> f64| (0..ROWS).map(value).collect::<Vec<_>>();
+    let y = column(&|row| 20.0 + x[row] + effects[row % 601] + noise * errors[row]);
+    let columns = [
+        ("a", column(&|row| (row % 7) as f64)),
+        ("b", column(&|row| (row as f64).sqrt().floor())),
+        ("c", column(&|row| (row % 601) as f64)),
+        ("w", column(&|row| (1 + row % 3) as f64)),
+        ("some", column(&|row| if row % 601 < 5 { f64::NAN } else { y[row] })),
+        ("line", column(&|row| 1.0 + 2.0 * x[row])),
+        ("x", x.clone()),
+        ("y", y.clone()),
+    ];
+    model_of(formula, family, &[], &columns)
+}
+
+#[test]
+fn points_without_rows_change_no_answer() {
+    for (formula, family, noise, is_rowless) in [
+        ("y ~ x + (1 | a) + (1 | b)", "gaussian", 1.0, true),
+        ("some ~ x + (1 | a) + (1 | c)", "gaussian", 1.0, true),
+        ("y | weights(w) ~ s(x) + (1 | a)", "lognormal", 1.0, true),
+        ("y | se(w) ~ x + offset(x) + rw1(b)", "gaussian", 1.0, true),
+        ("y ~ x + (x | a) + (x | b)", "gaussian", 1.0, true),
+        // Rounding would spoil the sufficient statistics.
+        ("y ~ x + (1 | c)", "gaussian", 1e-6, false),
+    ] {
+        let model = measurements(formula, family, noise);
+        let (system, options) = (model.system().unwrap(), Options::default());
+        let with_rows = Shortcuts { is_rowless: false, ..Shortcuts::of(system) };
+        let [cut, whole] =
+            [Shortcuts::of(system), with_rows].map(|own| approximate_with(system, &options, own).unwrap());
+        assert_eq!(cut.components().len() < cut.integral.points.len(), is_rowless, "{formula}");
+        let [cut, whole] = [cut, whole].map(|fast| fast.estimate(system));
+        for (cut, whole) in
+            cut.targets.iter().chain(&cut.hypers).zip(whole.targets.iter().chain(&whole.hypers))
+        {
+            for (found, exact) in cut.values().into_iter().zip(whole.values()) {
+                assert!((found - exact).abs() <= 0.03 * whole.sd, "{formula}: {cut:?}, {whole:?}");
+            }
+        }
+        assert_close(cut.ln_marginal_likelihood - whole.ln_marginal_likelihood, 0.0, 0.01);
+    }
+}
+
+#[test]
+fn an_exact_fit_of_many_rows_is_refused() {
+    for formula in ["line ~ x + (1 | a)", "y ~ x + (1 | c)"] {
+        let error = measurements(formula, "gaussian", 0.0).fit(Options::default()).err().unwrap();
+        assert!(error.to_string().contains("matches the response"), "{formula}: {error}");
+    }
+}
+
 #[test]
 fn the_local_rule_for_cross_skewness_is_near_and_knows_its_error() {
     let model = outcomes(600, 100);

@@ -10,7 +10,6 @@ use super::jumps::Jumps;
 use super::nuts::Nuts;
 use super::target::{Target, ln_joint};
 use crate::inference::tolerances::mcmc::COORDINATES_PER_STEP;
-use crate::inference::{Options, Progress};
 use crate::system::System;
 
 pub(super) struct Chain {
@@ -25,7 +24,7 @@ pub(super) struct Chain {
 /// What the chains share.
 pub(super) struct Transition<'a> {
     pub system: &'a System,
-    pub options: &'a Options<'a>,
+    pub on_step: &'a (dyn Fn() + Sync),
     pub atlas: &'a Atlas,
     pub ellipse: &'a Ellipse,
     /// If x has several modes.
@@ -33,11 +32,30 @@ pub(super) struct Transition<'a> {
 }
 
 impl Chain {
+    pub fn new(rng: ChaCha8Rng, z: Vec<f64>, noise: Vec<f64>) -> Self {
+        Self { rng, z, noise, kept: Vec::new(), divergences: 0 }
+    }
+
     /// Takes `count` steps, and keeps every `thinning`-th. Returns the passes over the rows that they took.
     pub fn advance(&mut self, transition: &Transition<'_>, count: usize, thinning: usize) -> usize {
-        let target = RefCell::new(Target::new(transition.system, transition.atlas));
+        let mut target = Target::new(transition.system, transition.atlas);
+        target.place(&self.z);
+        let passes = self.advance_on(target, transition, count, thinning);
+        // Split R-hat needs chains of even length.
+        self.kept.truncate(self.kept.len() & !1);
+        passes
+    }
+
+    /// The same, on a target that is at its z already.
+    pub fn advance_on(
+        &mut self,
+        target: Target<'_>,
+        transition: &Transition<'_>,
+        count: usize,
+        thinning: usize,
+    ) -> usize {
+        let target = RefCell::new(target);
         let mut nuts = Nuts::new(&target, self.noise.len(), &mut self.rng);
-        target.borrow_mut().place(&self.z);
         for step in 1..=count {
             self.divergences += usize::from(nuts.step(&mut self.noise));
             let target = &mut *target.borrow_mut();
@@ -49,10 +67,8 @@ impl Chain {
             if step % thinning == 0 {
                 self.kept.push(self.z.iter().copied().chain(target.x()).chain([ratio]).collect());
             }
-            transition.options.report(Progress::Step);
+            (transition.on_step)();
         }
-        // Split R-hat needs chains of even length.
-        self.kept.truncate(self.kept.len() & !1);
         target.borrow().passes
     }
 

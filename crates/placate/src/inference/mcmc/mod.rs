@@ -3,17 +3,21 @@
 
 mod atlas;
 mod chain;
+mod continuation;
 mod diagnostics;
 mod ellipse;
+mod forecast;
 mod jumps;
 mod nuts;
 mod sampler;
 mod target;
 mod warp;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+pub(crate) use continuation::Continuation;
 pub use diagnostics::Diagnostics;
+use forecast::{Outlook, Schedule};
 use sampler::Sampler;
 
 use super::fast::Approximation;
@@ -50,61 +54,41 @@ pub(crate) fn sample(
     options: &Options<'_>,
 ) -> Result<Sampled> {
     let wanted = options.effective_draws as f64;
+    options.report(Progress::Stage("warming up MCMC", None));
     let mut sampler = Sampler::new(system, fast, options)?;
-    let limit = |passes: f64| {
-        let draws = affordable.min(MOST_PER_EFFECTIVE * wanted) / (passes / USUAL_PASSES).max(1.0);
-        draws.max(FEWEST_DRAWS) as usize / CHAINS
-    };
-    let first_run =
-        |most: usize| ((FIRST_PER_EFFECTIVE * wanted) as usize / CHAINS).clamp(FEWEST_STEPS, most);
-
-    let mut forecast = Forecast { start: Instant::now(), steps: 0, last: Duration::ZERO, options };
-    options.report(Progress::Stage("warming up", None));
-    let (mut most, mut next) = (limit(sampler.advance(TIMED_STEPS)), TIMED_STEPS);
-    for _ in 0..WARM_UPS {
-        forecast.update(next, most.min(EXPECTED_RUNS * first_run(most)));
-        next = (first_run(most) / RUN_PER_WARM_UP).max(FEWEST_STEPS);
+    let schedule = |passes: f64| Schedule::new(wanted, affordable, passes, system.pattern.size());
+    let mut outlook = Outlook::new(schedule(sampler.advance(TRIAL_STEPS, None)));
+    for later in (0..WARM_UPS).rev() {
+        let steps = outlook.schedule.warm_up();
         sampler.forget();
-        most = limit(sampler.advance(next));
+        outlook.schedule = schedule(sampler.advance(steps, outlook.sequel(later * steps, 0)));
+        // One sticky spell spoils the rate of so short a run, so the best is believed.
+        let per_step = diagnose(&sampler, &mut outlook).effective_draws / steps as f64;
+        outlook.per_step = Some(per_step.max(outlook.per_step.unwrap_or(0.0)));
         sampler.refit_ellipse();
     }
     sampler.forget();
 
-    let (mut done, first) = (0, first_run(most));
-    forecast.update(std::mem::replace(&mut next, first), first);
+    let (schedule, mut done, mut next) = (outlook.schedule, 0, outlook.schedule.first);
     loop {
-        sampler.thin(done + next, (KEPT_RUNS * first).min(MEMORY / (CHAINS * system.pattern.size())));
-        options.report(Progress::Stage("sampling", Some(next * CHAINS)));
-        sampler.advance(next);
         done += next;
-        let diagnostics = sampler.diagnose();
+        sampler.thin(done, schedule.most_kept);
+        options.report(Progress::Stage("sampling", Some(next * CHAINS)));
+        sampler.advance(next, outlook.sequel(0, done));
+        let diagnostics = diagnose(&sampler, &mut outlook);
         let per_step = diagnostics.effective_draws / done as f64;
         let has_mixed = diagnostics.effective_draws >= wanted && diagnostics.r_hat < MIXED;
-        if has_mixed || done >= most || per_step * (most as f64) < HOPELESS * ENOUGH * wanted {
+        if has_mixed || done >= schedule.most || schedule.is_hopeless(per_step) {
+            options.report(Progress::Stage("summarising", None));
             return sampler.finish(diagnostics);
         }
-        let needed = OVERSHOOT * wanted / per_step - done as f64;
-        forecast.update(next, (needed as usize).min(most - done));
-        next = (needed.clamp(RUN_RANGE.0 * done as f64, RUN_RANGE.1 * done as f64) as usize).min(most - done);
+        (outlook.per_step, next) = (Some(per_step), schedule.next(done, per_step));
     }
 }
 
-/// Tells the user how long sampling is likely to take, and again if that proves much too short.
-struct Forecast<'a> {
-    start: Instant,
-    /// Each chain's, so far.
-    steps: usize,
-    last: Duration,
-    options: &'a Options<'a>,
-}
-
-impl Forecast<'_> {
-    fn update(&mut self, taken: usize, left: usize) {
-        self.steps += taken;
-        let total = self.start.elapsed().mul_f64(1.0 + left as f64 / self.steps as f64);
-        if total > self.last.mul_f64(OVERRUN) {
-            self.last = total;
-            self.options.report(Progress::Forecast(total));
-        }
-    }
+/// Also times the work that closes sampling, of which this is a part.
+fn diagnose(sampler: &Sampler<'_>, outlook: &mut Outlook) -> Diagnostics {
+    let (start, diagnostics) = (Instant::now(), sampler.diagnose());
+    outlook.per_kept = start.elapsed() / (diagnostics.draws / CHAINS) as u32 + sampler.rehearse();
+    diagnostics
 }

@@ -1,10 +1,14 @@
 //! The chains, and what is made of their draws.
 
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
 use rayon::prelude::*;
 
 use super::atlas::Atlas;
 use super::chain::{Chain, Transition};
 use super::ellipse::Ellipse;
+use super::forecast::{Sequel, pace};
 use super::jumps::Jumps;
 use super::target::Target;
 use super::{Diagnostics, Sampled, diagnostics};
@@ -34,12 +38,14 @@ pub(super) struct Sampler<'m> {
 
 impl<'m> Sampler<'m> {
     pub fn new(system: &'m System, fast: &'m Approximation, options: &'m Options<'m>) -> Result<Self> {
-        let (cloud, atlas) = (&fast.integral.cloud, Atlas::new(system, fast)?);
+        let (cloud, is_multimodal) =
+            (&fast.integral.cloud, fast.power < 1.0 || !fast.secondary_modes.is_empty());
+        let atlas = Atlas::new(system, &fast.points(system), cloud, is_multimodal)?;
         let chain = |(index, z): (usize, Vec<f64>)| {
             let mut rng = random_stream(options.seed, index as u64);
             let mut noise = white_noise(system.analysis.noise_size(), &mut rng);
             noise.iter_mut().for_each(|noise| *noise *= FIRST_NOISE);
-            Chain { rng, z, noise, kept: Vec::new(), divergences: 0 }
+            Chain::new(rng, z, noise)
         };
         let chains = cloud.resample(CHAINS).into_iter().enumerate().map(chain).collect();
         let jumps = atlas
@@ -49,9 +55,10 @@ impl<'m> Sampler<'m> {
     }
 
     /// Takes `count` steps in each chain. Returns the passes over the rows that a step took, on average.
-    pub fn advance(&mut self, count: usize) -> f64 {
+    pub fn advance(&mut self, count: usize, sequel: Option<Sequel>) -> f64 {
         let Self { system, options, atlas, ellipse, jumps, chains, thinning, .. } = self;
-        let transition = Transition { system, options, atlas, ellipse, jumps: jumps.as_ref() };
+        let on_step = &pace(options, count, sequel);
+        let transition = Transition { system, on_step, atlas, ellipse, jumps: jumps.as_ref() };
         let passes: usize =
             chains.par_iter_mut().map(|chain| chain.advance(&transition, count, *thinning)).sum();
         passes as f64 / (CHAINS * count) as f64
@@ -93,7 +100,7 @@ impl<'m> Sampler<'m> {
     /// The first coefficients, the rows whose secondary modes matter most, and a sample of all the targets. That favours
     /// the most skewed, which mix slowest.
     fn watched(&self) -> Vec<usize> {
-        let (system, skewness) = (self.system, &self.fast.integral.points[0].1.found.component.skewness);
+        let (system, skewness) = (self.system, &self.fast.components()[0].1.skewness);
         let mut ranked: Vec<usize> = (0..system.targets()).collect();
         ranked.sort_by(|&a, &b| skewness[b].abs().total_cmp(&skewness[a].abs()));
         let sample = (0..WATCHED).map(|k| ranked[k * k * ranked.len() / (WATCHED * WATCHED)]);
@@ -122,10 +129,17 @@ impl<'m> Sampler<'m> {
 
     /// The log marginal likelihood and its standard error, by a bridge to the ellipse's Student t times φ(noise).
     fn ln_evidence(&self) -> Result<(f64, f64)> {
-        let (system, size) = (self.system, self.chains[0].z.len());
+        let size = self.chains[0].z.len();
         let at_posterior: Vec<f64> =
             self.draws().map(|draw| draw[draw.len() - 1] - self.ellipse.ln_pdf(&draw[..size])).collect();
         finite(at_posterior.iter().sum())?;
+        let at_proposal = self.propose(at_posterior.len() / CHAINS / DRAWS_PER_PROPOSAL);
+        Ok(bridge::ln_evidence(&at_posterior, &at_proposal))
+    }
+
+    /// The log ratios of the posterior to that proposal, at `count` of its draws for each chain.
+    fn propose(&self, count: usize) -> Vec<f64> {
+        let system = self.system;
         let propose = |stream: usize| {
             let (mut rng, mut target) =
                 (random_stream(self.options.seed, stream as u64), Target::new(system, &self.atlas));
@@ -135,10 +149,26 @@ impl<'m> Sampler<'m> {
                 target.ln_ratio(&white_noise(system.analysis.noise_size(), &mut rng), None).max(LN_ZERO)
                     - ln_pdf
             };
-            (0..at_posterior.len() / CHAINS / DRAWS_PER_PROPOSAL).map(ratio).collect::<Vec<_>>()
+            (0..count).map(ratio).collect::<Vec<_>>()
         };
-        let at_proposal: Vec<f64> = (CHAINS..2 * CHAINS).into_par_iter().flat_map_iter(propose).collect();
-        Ok(bridge::ln_evidence(&at_posterior, &at_proposal))
+        (CHAINS..2 * CHAINS).into_par_iter().flat_map_iter(propose).collect()
+    }
+
+    /// The time that [`Sampler::finish`] will take for each draw that a chain keeps, from a little of each of its parts.
+    pub fn rehearse(&self) -> Duration {
+        let (system, kept, series) = (self.system, self.chains[0].kept.len().max(1), self.series(0));
+        let time = |whole: usize, work: &(dyn Fn(usize) + Sync)| {
+            let start = Instant::now();
+            (0..REHEARSED).for_each(|part| work(part * whole / REHEARSED));
+            start.elapsed().mul_f64(whole as f64 / (REHEARSED * kept * rayon::current_num_threads()) as f64)
+        };
+        let of_nodes = time(system.pattern.size(), &|node| _ = black_box(self.series(node)));
+        let of_targets = time(system.targets(), &|target| {
+            black_box(summarise_draws(&mut combine(system, target, |_| &series)));
+        });
+        let start = Instant::now();
+        black_box(self.propose(REHEARSED));
+        of_nodes + of_targets + start.elapsed() / (REHEARSED * DRAWS_PER_PROPOSAL) as u32
     }
 
     pub fn finish(self, diagnostics: Diagnostics) -> Result<Sampled> {

@@ -19,6 +19,8 @@ pub(super) struct Target<'m> {
     solver: Propagator<'m>,
     sites: Sites,
     hypers: Hypers,
+    /// The likelihood's terms that are constant in η, at those `hypers`.
+    constants: Option<f64>,
     /// The terms of the log density that do not vary with the noise.
     ln_mass: f64,
     /// x − m for the noise last evaluated.
@@ -39,6 +41,7 @@ impl<'m> Target<'m> {
             solver,
             sites: Sites::default(),
             hypers: [0.0; 2],
+            constants: None,
             ln_mass: f64::NEG_INFINITY,
             deviation,
             eta,
@@ -53,23 +56,31 @@ impl<'m> Target<'m> {
         let (system, nearest) = (self.solver.gaussian.system, self.atlas.nearest(z));
         let theta = system.hypers.theta_at(z);
         let prior = system.prior.at(&theta);
-        self.hypers = system.family_values(&theta);
+        let hypers = system.family_values(&theta);
+        let known = self.constants.filter(|_| hypers == self.hypers);
+        let constants = known
+            .unwrap_or_else(|| system.family.ln_constants(system.observations.all(), hypers).iter().sum());
+        (self.hypers, self.constants) = (hypers, Some(constants));
         self.sites = self.atlas.adapt(&mut self.solver, nearest, self.hypers);
         let mut fitted = self.solver.gaussian.fit(&prior, &self.sites);
         if fitted.is_err() {
             self.sites.flatten_convex(&nearest.eta);
             fitted = self.solver.gaussian.fit(&prior, &self.sites);
         }
-        let constants: f64 = system.family.ln_constants(system.observations.all(), self.hypers).iter().sum();
         let ln_prior: f64 = z.iter().map(|z| z.ln_normal_pdf()).sum();
         self.ln_mass = fitted
             .map_or(f64::NEG_INFINITY, |()| self.solver.gaussian.ln_mass(&prior) + constants + ln_prior);
     }
 
+    /// Whether the density could be computed at the last z.
+    pub fn is_placed(&self) -> bool {
+        self.ln_mass.is_finite()
+    }
+
     /// The log of p(y, z, noise)/φ(noise), and if asked, its gradient in the noise.
     pub fn ln_ratio(&mut self, noise: &[f64], gradient: Option<&mut [f64]>) -> f64 {
         self.passes += 1;
-        if !self.ln_mass.is_finite() {
+        if !self.is_placed() {
             return f64::NEG_INFINITY;
         }
         let (gaussian, system) = (&self.solver.gaussian, self.solver.gaussian.system);
