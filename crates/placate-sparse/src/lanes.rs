@@ -39,6 +39,12 @@ impl Lanes {
         self
     }
 
+    /// self − ab, in one instruction if it is `FUSED`. Only a processor that has that instruction can afford it.
+    #[inline(always)]
+    pub(crate) fn less<const FUSED: bool>(self, a: Self, b: Self) -> Self {
+        if FUSED { Self::from_fn(|lane| (-a.0[lane]).mul_add(b.0[lane], self.0[lane])) } else { self - a * b }
+    }
+
     /// Σ aᵢbᵢ, in each lane.
     #[inline(always)]
     pub fn dot(a: &[Self], b: &[Self]) -> Self {

@@ -7,6 +7,8 @@ use crate::order::invert;
 
 /// The most columns of a strip. Two of its rows then fit in registers.
 pub(super) const WIDEST: usize = 8;
+/// The rows below a strip from which they cost far more than its own square.
+const TALL: usize = 32;
 
 /// A few columns of L with the same rows below them, stored by rows, its own square first.
 pub(super) struct Strip {
@@ -143,5 +145,27 @@ fn chains(size: usize, entries: &[[u32; 2]]) -> Vec<(Vec<u32>, Vec<u32>)> {
         chains.push((columns, below));
     }
     chains.retain(|chain| !chain.0.is_empty());
+    join_siblings(&mut chains, size);
     chains
+}
+
+/// Joins strips that have one parent and mostly the same many rows, as a crossed design's levels do. Narrow ones would each
+/// pass over all that lies below them, at the speed of memory.
+fn join_siblings(chains: &mut Vec<(Vec<u32>, Vec<u32>)>, size: usize) {
+    let mut latest = vec![None::<usize>; size];
+    for index in 0..chains.len() {
+        let parent = chains[index].1.first().filter(|_| chains[index].1.len() >= TALL);
+        let Some(earlier) = parent.and_then(|&parent| latest[parent as usize].replace(index)) else {
+            continue;
+        };
+        let (one, other) = (&chains[earlier], &chains[index]);
+        let mut below = [&one.1[..], &other.1].concat();
+        below.sort();
+        below.dedup();
+        if one.0.len() + other.0.len() <= WIDEST && 3 * below.len() <= 4 * one.1.len().min(other.1.len()) {
+            chains[index] = ([&one.0[..], &other.0].concat(), below);
+            chains[earlier].0.clear();
+        }
+    }
+    chains.retain(|chain| !chain.0.is_empty());
 }

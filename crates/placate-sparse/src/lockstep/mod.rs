@@ -7,21 +7,18 @@ mod layout;
 mod strip;
 
 pub use layout::Layout;
-use layout::WIDEST;
+use layout::{Strip, WIDEST};
+use pulp::{Arch, Simd, WithSimd};
 
-use crate::{LANES, Lanes, vectorised};
+use crate::{LANES, Lanes};
 
-/// Calls a kernel with a strip's width as a constant.
-macro_rules! with_width {
-    ($kernel:ident($strip:expr, $($argument:expr),*)) => {
-        with_width!($strip.width, $kernel, ($strip, $($argument),*), 1 2 3 4 5 6 7)
-    };
-    ($width:expr, $kernel:ident, $arguments:tt, $($narrower:literal)*) => {
-        match $width {
-            $($narrower => strip::$kernel::<$narrower> $arguments,)*
-            _ => strip::$kernel::<WIDEST> $arguments,
-        }
-    };
+/// One pass over the strips.
+#[derive(Clone, Copy)]
+enum Pass {
+    Eliminate,
+    Forward,
+    Backward,
+    Invert,
 }
 
 /// The matrices, then their factors, and then their selected inverses, in one place.
@@ -31,6 +28,8 @@ pub struct Lockstep<'a> {
     pub values: Vec<Lanes>,
     /// D, and then the κ of each constraint.
     pivots: Vec<Lanes>,
+    /// What each pivot must exceed, if it is not to be noise.
+    least: Vec<Lanes>,
     scratch: Vec<Lanes>,
 }
 
@@ -42,40 +41,33 @@ impl<'a> Lockstep<'a> {
         let [values, pivots, scratch] =
             [layout.count(), layout.steps.len() + layout.analysis.anchors.len(), scratch]
                 .map(|count| vec![Lanes::ZERO; count]);
-        Self { layout, values, pivots, scratch }
+        Self { layout, values, pivots, least: vec![Lanes::ZERO; layout.steps.len()], scratch }
     }
 
     /// Replaces the matrices by their factors, and says which were definite. What follows is meaningless for the others.
     pub fn factorize(&mut self) -> [bool; LANES] {
-        let Self { layout, values, pivots, scratch } = self;
-        let (analysis, (pivots, pins)) = (layout.analysis, pivots.split_at_mut(layout.steps.len()));
-        for (&slot, &value) in layout.slots.iter().rev().zip(analysis.border.iter().rev()) {
+        let Self { layout, values, pivots, least, .. } = self;
+        for (&slot, &value) in layout.slots.iter().rev().zip(layout.analysis.border.iter().rev()) {
             values[slot as usize] = Lanes::all(value);
         }
-        for (&(anchor, release), pin) in analysis.anchors.iter().zip(pins) {
+        for (&(anchor, release), pin) in layout.analysis.anchors.iter().zip(&mut pivots[least.len()..]) {
             *pin = values[layout.slot(anchor)];
             values[layout.slot(anchor)] += *pin;
             values[layout.slot(release)] = pin.map(f64::recip);
         }
-        vectorised(
-            #[inline(always)]
-            || {
-                for (least, &(slot, is_multiplier)) in pivots.iter_mut().zip(&layout.diagonals) {
-                    *least = values[slot as usize] * if is_multiplier { 0.0 } else { 8.0 * f64::EPSILON };
-                }
-                let mut faults = Lanes::ZERO;
-                for strip in &layout.strips {
-                    let mut own = [Lanes::ZERO; WIDEST];
-                    with_width!(eliminate(strip, values, scratch, &mut own));
-                    for (step, &pivot) in (strip.first..).zip(&own[..strip.width]) {
-                        let size = if layout.diagonals[step].1 { -pivot } else { pivot };
-                        let margin = size - std::mem::replace(&mut pivots[step], size);
-                        faults += margin.map(|margin| if margin > 0.0 { 0.0 } else { 1.0 }) + size * 0.0;
-                    }
-                }
-                faults.0.map(|faults| faults == 0.0)
-            },
-        )
+        for (least, &(slot, _)) in least.iter_mut().zip(&layout.diagonals) {
+            *least = values[slot as usize] * (8.0 * f64::EPSILON);
+        }
+        self.run(Pass::Eliminate);
+        let mut faults = Lanes::ZERO;
+        for ((pivot, &least), &(_, is_multiplier)) in
+            self.pivots.iter_mut().zip(&self.least).zip(&self.layout.diagonals)
+        {
+            *pivot = if is_multiplier { -*pivot } else { *pivot };
+            faults +=
+                (*pivot - least).map(|margin| if margin > 0.0 && margin < f64::INFINITY { 0.0 } else { 1.0 });
+        }
+        faults.0.map(|faults| faults == 0.0)
     }
 
     /// Positive numbers whose product is the determinant on the subspace where the constraints hold.
@@ -85,36 +77,66 @@ impl<'a> Lockstep<'a> {
 
     /// Replaces b by Σb.
     pub fn solve(&mut self, b: &mut [Lanes]) {
-        let Self { layout, values, scratch: work, .. } = self;
-        vectorised(
-            #[inline(always)]
-            || {
-                for (node, &step) in layout.steps.iter().enumerate() {
-                    work[step as usize] = b.get(node).copied().unwrap_or(Lanes::ZERO);
-                }
-                for strip in &layout.strips {
-                    with_width!(forward(strip, values, work));
-                }
-                for strip in layout.strips.iter().rev() {
-                    with_width!(backward(strip, values, work));
-                }
-                for (x, &step) in b.iter_mut().zip(&layout.steps) {
-                    *x = work[step as usize];
-                }
-            },
-        );
+        for (node, &step) in self.layout.steps.iter().enumerate() {
+            self.scratch[step as usize] = b.get(node).copied().unwrap_or(Lanes::ZERO);
+        }
+        self.run(Pass::Forward);
+        self.run(Pass::Backward);
+        b.iter_mut().zip(&self.layout.steps).for_each(|(x, &step)| *x = self.scratch[step as usize]);
     }
 
     /// Replaces the factors by Σ on their pattern.
     pub fn invert(&mut self) {
-        let Self { layout, values, scratch, .. } = self;
-        vectorised(
-            #[inline(always)]
-            || {
-                for strip in layout.strips.iter().rev() {
-                    with_width!(invert(strip, values, scratch));
-                }
-            },
-        );
+        self.run(Pass::Invert);
+    }
+
+    fn run(&mut self, pass: Pass) {
+        let (arch, count) = (Arch::new(), self.layout.strips.len());
+        let is_down = matches!(pass, Pass::Backward | Pass::Invert);
+        for index in (0..count).map(|index| if is_down { count - 1 - index } else { index }) {
+            let strip = &self.layout.strips[index];
+            match strip.width {
+                1 => arch.dispatch(Work::<1>(pass, strip, self)),
+                2 => arch.dispatch(Work::<2>(pass, strip, self)),
+                3 => arch.dispatch(Work::<3>(pass, strip, self)),
+                4 => arch.dispatch(Work::<4>(pass, strip, self)),
+                5 => arch.dispatch(Work::<5>(pass, strip, self)),
+                6 => arch.dispatch(Work::<6>(pass, strip, self)),
+                7 => arch.dispatch(Work::<7>(pass, strip, self)),
+                _ => arch.dispatch(Work::<WIDEST>(pass, strip, self)),
+            }
+        }
+    }
+}
+
+/// One strip's part in a pass, with its width as a constant.
+struct Work<'w, 'a, const W: usize>(Pass, &'w Strip, &'w mut Lockstep<'a>);
+
+impl<const W: usize> WithSimd for Work<'_, '_, W> {
+    type Output = ();
+
+    /// Every set of vector instructions that is dispatched to can fuse.
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, _: S) {
+        if const { size_of::<S::f64s>() > size_of::<f64>() } {
+            self.run::<true>()
+        } else {
+            self.run::<false>()
+        }
+    }
+}
+
+impl<const W: usize> Work<'_, '_, W> {
+    #[inline(always)]
+    fn run<const FUSED: bool>(self) {
+        let Self(pass, own, Lockstep { values, pivots, scratch, .. }) = self;
+        match pass {
+            Pass::Eliminate => {
+                strip::eliminate::<W, FUSED>(own, values, scratch, &mut pivots[own.first..][..W])
+            }
+            Pass::Forward => strip::forward::<W, FUSED>(own, values, scratch),
+            Pass::Backward => strip::backward::<W, FUSED>(own, values, scratch),
+            Pass::Invert => strip::invert::<W, FUSED>(own, values, scratch),
+        }
     }
 }

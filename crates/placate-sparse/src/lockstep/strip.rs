@@ -19,7 +19,7 @@ fn parts<'a, const W: usize>(
 
 /// Factorises the strip, and subtracts its product from the later ones.
 #[inline(always)]
-pub(super) fn eliminate<const W: usize>(
+pub(super) fn eliminate<const W: usize, const FUSED: bool>(
     strip: &Strip,
     values: &mut [Lanes],
     scratch: &mut [Lanes],
@@ -43,7 +43,7 @@ pub(super) fn eliminate<const W: usize>(
         let mut own = *row;
         for k in 0..W {
             for m in 0..k {
-                own[k] -= own[m] * square[k][m];
+                own[k] = own[k].less::<FUSED>(own[m], square[k][m]);
             }
             (scaled[k], row[k]) = (own[k], own[k] * square[k][k]);
         }
@@ -53,11 +53,11 @@ pub(super) fn eliminate<const W: usize>(
         for (i, (&place, &row)) in link.rows.iter().zip(&below[first..]).enumerate() {
             let target = &mut later[link.start + place as usize * link.width..][..link.width];
             for (&column, other) in link.rows[..link.columns.min(i + 1)].iter().zip(&scaled[first..]) {
-                let mut sum = row[0] * other[0];
-                for k in 1..W {
-                    sum += row[k] * other[k];
+                let mut entry = target[column as usize];
+                for k in 0..W {
+                    entry = entry.less::<FUSED>(row[k], other[k]);
                 }
-                target[column as usize] -= sum;
+                target[column as usize] = entry;
             }
         }
     }
@@ -65,26 +65,38 @@ pub(super) fn eliminate<const W: usize>(
 
 /// Its part in solving with LD.
 #[inline(always)]
-pub(super) fn forward<const W: usize>(strip: &Strip, values: &mut [Lanes], work: &mut [Lanes]) {
+pub(super) fn forward<const W: usize, const FUSED: bool>(
+    strip: &Strip,
+    values: &mut [Lanes],
+    work: &mut [Lanes],
+) {
     let ((square, below, _), mut own) = (parts::<W>(strip, values), [Lanes::ZERO; W]);
     for k in 0..W {
         own[k] = work[strip.first + k] - Lanes::dot(&square[k][..k], &own);
         work[strip.first + k] = own[k] * square[k][k];
     }
     for (&step, row) in strip.below.iter().zip(&*below) {
-        work[step as usize] -= Lanes::dot(row, &own);
+        let mut entry = work[step as usize];
+        for k in 0..W {
+            entry = entry.less::<FUSED>(row[k], own[k]);
+        }
+        work[step as usize] = entry;
     }
 }
 
 /// Its part in solving with Lᵀ.
 #[inline(always)]
-pub(super) fn backward<const W: usize>(strip: &Strip, values: &mut [Lanes], work: &mut [Lanes]) {
+pub(super) fn backward<const W: usize, const FUSED: bool>(
+    strip: &Strip,
+    values: &mut [Lanes],
+    work: &mut [Lanes],
+) {
     let ((square, below, _), mut own) = (parts::<W>(strip, values), [Lanes::ZERO; W]);
     own.copy_from_slice(&work[strip.first..][..W]);
     for (&step, row) in strip.below.iter().zip(&*below) {
         let x = work[step as usize];
         for k in 0..W {
-            own[k] -= row[k] * x;
+            own[k] = own[k].less::<FUSED>(row[k], x);
         }
     }
     work[strip.first..][..W].copy_from_slice(&over_square(own, square));
@@ -104,7 +116,11 @@ fn over_square<const W: usize>(mut row: Row<W>, square: &[Row<W>; W]) -> Row<W> 
 /// Takahashi's recursion, given S in the later strips. For the strip's columns J and its rows R below,
 /// S_RJ·L_JJ = −S_RR·L_RJ, and the lower triangle of S_JJ·L_JJ is that of D⁻¹ − S_JR·L_RJ.
 #[inline(always)]
-pub(super) fn invert<const W: usize>(strip: &Strip, values: &mut [Lanes], scratch: &mut [Lanes]) {
+pub(super) fn invert<const W: usize, const FUSED: bool>(
+    strip: &Strip,
+    values: &mut [Lanes],
+    scratch: &mut [Lanes],
+) {
     let (square, below, later) = parts::<W>(strip, values);
     let sums = &mut scratch.as_chunks_mut::<W>().0[..below.len()];
     sums.fill([Lanes::ZERO; W]);
@@ -118,8 +134,8 @@ pub(super) fn invert<const W: usize>(strip: &Strip, values: &mut [Lanes], scratc
             {
                 let s = source[column as usize];
                 for k in 0..W {
-                    own[k] -= s * other[k];
-                    sum[k] -= s * row[k];
+                    own[k] = own[k].less::<FUSED>(s, other[k]);
+                    sum[k] = sum[k].less::<FUSED>(s, row[k]);
                 }
             }
             if i < link.columns {
@@ -135,7 +151,7 @@ pub(super) fn invert<const W: usize>(strip: &Strip, values: &mut [Lanes], scratc
         let s = over_square(sum, square);
         for m in 0..W {
             for k in 0..m + 1 {
-                inverse[m][k] -= s[m] * row[k];
+                inverse[m][k] = inverse[m][k].less::<FUSED>(s[m], row[k]);
             }
         }
         *row = s;

@@ -67,6 +67,8 @@ pub mod evidence {
     pub const PER_PROXY_ENTRY: f64 = 2.0;
     /// The entries that one hyperparameter then costs as much as.
     pub const ENTRIES_PER_HYPER: usize = 250;
+    /// The sds between the 16 values of a family's hyperparameter at which frozen sites are scaled to suit it.
+    pub const DISPERSION_KNOTS: f64 = 0.7;
     /// The most entries of such a factor, which each thread holds for every lane (250 MB).
     pub const LARGEST_PROXY: usize = 4_000_000;
     /// The entries that one row's likelihood costs as much as.

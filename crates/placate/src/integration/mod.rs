@@ -140,8 +140,8 @@ pub(crate) trait Density: Sync {
         None
     }
 
-    /// That proxy, made to be best near the point that left `start`.
-    fn proxy(&self, _start: &Self::Start) -> Option<Box<dyn Proxy + '_>> {
+    /// That proxy, made to be best within a few `sds` of the `mode`, which left `start`.
+    fn proxy(&self, _mode: &[f64], _sds: &[f64], _start: &Self::Start) -> Option<Box<dyn Proxy + '_>> {
         None
     }
 

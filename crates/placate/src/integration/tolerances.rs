@@ -283,6 +283,8 @@ pub mod sampling {
     pub const BUDGET: (usize, usize) = (12, 4000);
     /// The points after which a density that has not mixed is given up, however cheap they are.
     pub const MOST_POINTS: usize = 600_000;
+    /// The most coordinates over all points, which bounds memory (about 500 MB).
+    pub const MOST_COORDINATES: usize = 20_000_000;
     /// The error, in sds, at which an interpolant gives way to sampling, and at which sampling stops.
     pub const ERROR: f64 = 0.065;
     /// The standard errors that the worst of many statistics is off by.

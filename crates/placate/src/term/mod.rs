@@ -9,6 +9,7 @@ mod basis;
 mod besag;
 mod bym2;
 mod compile;
+mod correlated;
 pub(crate) mod domain;
 mod fgn;
 mod field;

@@ -3,10 +3,11 @@
 use placate_priors::Kind;
 
 use super::compile::check_size;
-use super::{Compiled, Field, Inputs, Reader};
+use super::correlated::correlated;
+use super::{Compiled, Inputs, Reader};
 use crate::formula::{Encoding, Values};
 use crate::hyper::{Derived, Hyper};
-use crate::math::{Jet, Real, Rows, Tail};
+use crate::math::{Rows, Tail};
 use crate::rules::Unit;
 use crate::{Error, Result};
 
@@ -170,33 +171,4 @@ impl Covariates {
             format!("its intercepts are at {name} = 0, far from the data; centre `{name}` to make their sd and correlation meaningful")
         })
     }
-}
-
-/// `count` coefficients, each for `groups` groups. θ holds their sds and then their canonical partial
-/// correlations, which give the Cholesky factor L of their covariance. The precision is L⁻ᵀL⁻¹.
-fn correlated(count: usize, groups: usize) -> Field {
-    let pairs = move || (0..count).flat_map(|i| (0..=i).map(move |j| (i, j)));
-    let matrix =
-        |(i, j): (usize, usize)| (0..groups).map(|g| (i * groups + g, j * groups + g, 1.0)).collect();
-    let law = Box::new(move |theta: &[Jet]| {
-        let (zero, mut partials) = (Jet::constant(0.0), theta[count..].iter());
-        let (mut inverse, mut ln_det) = (Vec::<Vec<Jet>>::new(), zero);
-        for &sd in &theta[..count] {
-            // One step of forward substitution; `length` is what is left of L's row.
-            let (mut row, mut length) = (vec![zero; inverse.len()], sd);
-            for (earlier, &partial) in inverse.iter().zip(&mut partials) {
-                // Several correlations this near to 1 together would leave Q beyond working precision.
-                let held = partial.value.clamp(-0.99999, 0.99999);
-                let partial = if held == partial.value { partial } else { Jet::constant(held) };
-                row.iter_mut().zip(earlier).for_each(|(sum, &value)| *sum = *sum - partial * length * value);
-                length = length * ((-partial + 1.0) * (partial + 1.0)).sqrt();
-            }
-            inverse.push(row.into_iter().chain([zero + 1.0]).map(|value| value / length).collect());
-            ln_det = ln_det - length.ln() * (2.0 * groups as f64);
-        }
-        let weight =
-            |(i, j): (usize, usize)| inverse[i..].iter().fold(zero, |sum, row| sum + row[i] * row[j]);
-        (pairs().map(weight).collect(), ln_det)
-    });
-    Field { size: count * groups, matrices: pairs().map(matrix).collect(), constraints: Vec::new(), law }
 }

@@ -201,16 +201,19 @@ impl<'m> Density for Evidence<'m> {
 
     fn proxy_points(&self) -> Option<usize> {
         let System { family, family_hypers, analysis, .. } = self.system;
-        let has_proxy = family.is_quadratic() || family_hypers.is_empty() && self.rows.is_none();
+        let has_proxy = family.is_quadratic() || family_hypers.len() <= 1 && self.rows.is_none();
         let entries = analysis.factor_count() + ENTRIES_PER_HYPER * self.system.hypers.entries.len();
         let cost = PER_FLOP * analysis.factor_flops() + PER_PROXY_ENTRY * entries as f64;
         (has_proxy && analysis.factor_count() <= LARGEST_PROXY).then_some((AFFORDABLE / cost) as usize)
     }
 
-    fn proxy(&self, start: &State) -> Option<Box<dyn Proxy + '_>> {
+    fn proxy(&self, mode: &[f64], sds: &[f64], start: &State) -> Option<Box<dyn Proxy + '_>> {
         let sufficient =
             self.sufficient.get().cloned().unwrap_or_else(|| Sufficient::new(self.system, start));
-        Some(Box::new(Frozen::new(self.system, self.options, sufficient)))
+        let (System { family, family_hypers, .. }, frozen) =
+            (self.system, Frozen::new(self.system, self.options, sufficient));
+        let is_scaled = !family.is_quadratic() && !family_hypers.is_empty();
+        Some(Box::new(if is_scaled { frozen.dispersed(self, mode, start, *sds.last()?)? } else { frozen }))
     }
 
     /// A quadratic likelihood's sites need no start.

@@ -3,16 +3,19 @@
 
 use placate_sparse::{Layout, Lockstep};
 
+use super::dispersion::Dispersion;
 use super::sufficient::Sufficient;
 use crate::inference::{Options, Progress};
 use crate::integration::{Proxy, Slopes};
-use crate::math::{LANES, Lanes, Real, vectorised};
+use crate::math::{Dual, LANES, Lanes, Real, vectorised};
 use crate::system::System;
 
 pub(super) struct Frozen<'m> {
     system: &'m System,
     options: &'m Options<'m>,
     sufficient: Sufficient,
+    /// For a family that has a hyperparameter, but is not Gaussian.
+    pub dispersion: Option<Dispersion>,
     layout: Layout<'m>,
     /// G, as a factor stores it.
     gram: Vec<f64>,
@@ -40,12 +43,12 @@ impl<'m> Frozen<'m> {
             gram[slot] = sufficient.gram[position];
             columns[j].extend((weight != 0.0).then_some((i as u32, slot as u32, weight)));
         }
-        Self { system, options, sufficient, layout, gram, columns }
+        Self { system, options, sufficient, dispersion: None, layout, gram, columns }
     }
 
     fn at(&self, factor: &mut Lockstep<'_>, z: &[Lanes], gradient: &mut [Lanes]) -> Lanes {
         let (system, Sufficient { sd: reference, ln_constant, copies, .. }) = (self.system, &self.sufficient);
-        let (mut weights, mut sds) = (vec![Lanes::ZERO; system.prior.count()], Lanes::all(1.0));
+        let (mut weights, mut ratios) = (vec![Lanes::ZERO; system.prior.count()], Lanes::all(1.0));
         let mut own = Vec::with_capacity(z.len());
         let lanes: [_; LANES] = std::array::from_fn(|lane| {
             own.clear();
@@ -54,32 +57,41 @@ impl<'m> Frozen<'m> {
                 let (theta, pull_back) = system.hypers.tangent(&own);
                 let laws = system.prior.laws(&theta);
                 laws.weights().enumerate().for_each(|(matrix, weight)| weights[matrix].0[lane] = weight);
-                sds.0[lane] = system.family_values(&theta)[0];
-                (laws, pull_back)
+                let sd = system.family_values(&theta)[0];
+                let scaled = self.dispersion.as_ref().map(|dispersion| dispersion.at(own[own.len() - 1]));
+                let scaled = scaled.unwrap_or([Dual::constant(0.0); 2]);
+                ratios.0[lane] =
+                    reference.map_or_else(|| scaled[0].value.exp(), |reference| (reference / sd).powi(2));
+                (laws, pull_back, sd, scaled)
             })
         });
-        let ratios = sds.map(|sd| reference.map_or(1.0, |reference| (reference / sd).powi(2)));
         let solved = vectorised(
             #[inline(always)]
             || self.solve(factor, &weights, ratios),
         );
         self.options.report(Progress::Step);
         Lanes::from_fn(|lane| {
-            let Some((laws, pull_back)) = lanes[lane].as_ref().filter(|_| solved.is_definite[lane]) else {
+            let Some((laws, pull_back, sd, [ln_ratio, level])) =
+                lanes[lane].as_ref().filter(|_| solved.is_definite[lane])
+            else {
                 return f64::NAN;
             };
-            let [ratio, sd, ln_det, squares, trace] =
-                [ratios, sds, solved.ln_det, solved.squares, solved.trace].map(|lanes| lanes.0[lane]);
+            let [ratio, ln_det, squares, trace] =
+                [ratios, solved.ln_det, solved.squares, solved.trace].map(|lanes| lanes.0[lane]);
             let moment = |matrix: usize, part: usize| solved.moments[matrix][part].0[lane];
             let mut in_theta = laws.gradient(|matrix| moment(matrix, 0) + moment(matrix, 1));
-            in_theta[system.family_hypers.clone()].fill((ratio * (squares + trace) - copies) / sd);
+            let in_ln_ratio = 0.5 * (copies - ratio * (squares + trace));
+            if reference.is_some() {
+                in_theta[system.family_hypers.start] = -2.0 * in_ln_ratio / sd;
+            }
             let of_prior = laws.ln_det_less_quadratic(|matrix| moment(matrix, 0));
             let mut value = ln_constant + 0.5 * (of_prior - ln_det + copies * ratio.ln() - ratio * squares);
             for ((slope, z), total) in pull_back(&in_theta).into_iter().zip(z).zip(&mut *gradient) {
                 total.0[lane] = slope - z.0[lane];
                 value += z.0[lane].ln_normal_pdf();
             }
-            value
+            gradient[z.len() - 1].0[lane] += in_ln_ratio * ln_ratio.slope + level.slope;
+            value + level.value
         })
     }
 

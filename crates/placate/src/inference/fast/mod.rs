@@ -2,6 +2,7 @@
 //! This is "Expectation propagation" in `docs/method.md`.
 
 mod coupling;
+mod dispersion;
 mod evidence;
 mod exact_fit;
 mod frozen;

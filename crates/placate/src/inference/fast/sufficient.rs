@@ -3,7 +3,7 @@
 //! Its sites at any noise sd are r times those at a reference, so H = Q + rG with G = AᵀWA. The residuals are measured
 //! from the reference's mean x₀, which keeps their sum of squares from cancelling:
 //! RSS = c − 2δᵀb + δᵀGδ, where δ = x − x₀, and b and c are of the reference's own residuals.
-//! Any other likelihood is replaced by the reference's sites, with r = 1.
+//! Any other likelihood is replaced by the reference's sites, and c by 0.
 
 use super::{Gaussian, State, ln_kernel};
 use crate::integration::{Failure, finite};
@@ -42,8 +42,8 @@ impl Sufficient {
             slopes = (0..rows.len()).map(|row| sites.shift[row] - sites.precision[row] * eta[row]).collect();
         }
         system.rows.apply_transposed(&slopes, &mut score);
-        // With no noise sd to scale it, c cancels.
-        let sd = (!system.family_hypers.is_empty()).then_some(hypers[0]);
+        // Without a noise sd, c would only add rounding.
+        let sd = (system.family.is_quadratic() && !system.family_hypers.is_empty()).then_some(hypers[0]);
         let informative = slopes.iter().zip(&sites.precision).filter(|(_, tau)| sd.is_some() && **tau > 0.0);
         let squares: f64 = informative.map(|(slope, precision)| slope * slope / precision).sum();
         let mut shift = score.clone();

@@ -54,7 +54,10 @@ impl<'a, D: Density> Sampler<'a, D> {
         let (evaluator, density) = (self.evaluator, self.evaluator.density);
         let (mode, start) =
             evaluator.with_worker(|worker| evaluator.evaluate(worker, self.mode, 0.0)).ok()?;
-        let proxy = density.proxy_points().and_then(|points| Some((budget(points)?, density.proxy(&start)?)));
+        let sds: Vec<f64> = (0..self.mode.len()).map(|j| self.frame.sd(j)).collect();
+        let proxy = density
+            .proxy_points()
+            .and_then(|points| Some((budget(points)?, density.proxy(self.mode, &sds, &start)?)));
         let mut run =
             proxy.as_ref().and_then(|(budget, proxy)| Run::new(&**proxy, self.mode, self.frame, *budget));
         run.take_if(|run| !self.is_close(run));

@@ -33,6 +33,7 @@ impl<'a> Run<'a> {
     pub fn new(proxy: &'a dyn Proxy, mode: &[f64], frame: &Frame, budget: usize) -> Option<Self> {
         let groups = (0..GROUPS).into_par_iter().map(|index| Chains::new(proxy.slopes(), mode, index));
         let (groups, transport) = (groups.collect::<Option<_>>()?, Transport::linear(frame.clone()));
+        let budget = budget.min(MOST_COORDINATES / mode.len());
         let mut run = Self { groups, size: mode.len(), transport, step: FIRST_STEP, budget, fitted: 0 };
         run.tune(WARM_UP.0);
         for trajectories in WARM_UP.1 {
