@@ -39,7 +39,7 @@ class Conflict:
 class Verdict:
     """How a posterior was computed, and how far it can be trusted."""
 
-    method: Literal["laplace", "quadrature", "mcmc"]
+    method: Literal["laplace", "corrected", "quadrature", "mcmc"]
     reliable: bool
     """Whether that method passed its own checks."""
     fast_error: float | None

@@ -111,6 +111,7 @@ impl Fit {
     pub fn method(&self) -> &'static str {
         match self.verdict().route {
             Route::Approximation => "laplace",
+            Route::Corrected => "corrected",
             Route::Quadrature => "quadrature",
             Route::Mcmc(_) => "mcmc",
         }

@@ -11,7 +11,7 @@ use crate::Result;
 use crate::data::{Graphs, Table};
 use crate::inference::check::SelfCheck;
 use crate::inference::fast::Approximation;
-use crate::inference::{Estimate, Method, Options, Progress, grouped, interruptible, mcmc};
+use crate::inference::{Estimate, Method, Options, Progress, grouped, interruptible, local, mcmc};
 use crate::model::Model;
 use crate::plan::Specification;
 use crate::posterior::{Posterior, Verdict};
@@ -40,8 +40,8 @@ impl Model {
         interruptible(|| {
             let (model, fast) = refine::approximate(self, &options, false)?;
             let system = model.system()?;
-            let (estimate, verdict) = conclude(&model, &fast, mcmc::affordable_draws(system), &options)?;
-            let points = fast.points(system);
+            let Conclusion { estimate, points, verdict } =
+                conclude(&model, &fast, mcmc::affordable_draws(system), &options)?;
             drop(fast);
             let posterior = Posterior::new(model, points, estimate, verdict).reviewed();
             let hidden = posterior.hidden_conflicts(&options);
@@ -50,29 +50,58 @@ impl Model {
     }
 }
 
-/// Keeps the fast answer, or hands over to an exact method. MCMC may make the `affordable` draws.
+struct Conclusion {
+    estimate: Estimate,
+    /// As [`Posterior::points`].
+    points: Vec<(f64, Vec<f64>)>,
+    verdict: Verdict,
+}
+
+/// Keeps the fast answer, corrects it, or hands over to an exact method. MCMC may make the `affordable` draws.
 fn conclude(
     model: &Model,
     fast: &Approximation,
     affordable: f64,
     options: &Options<'_>,
-) -> Result<(Estimate, Verdict)> {
+) -> Result<Conclusion> {
     let (system, check) = (model.system()?, SelfCheck::of_approximation(fast));
+    let conclusion = |estimate, verdict| Ok(Conclusion { estimate, points: fast.points(system), verdict });
     let sample = |check: Option<SelfCheck>| {
         let sampled = mcmc::sample(system, fast, affordable, options)?;
-        let verdict = Verdict::of_sampling(check, sampled.diagnostics, sampled.evidence_error, options);
-        Ok((sampled.estimate, verdict))
+        conclusion(
+            sampled.estimate,
+            Verdict::of_sampling(check, sampled.diagnostics, sampled.evidence_error, options),
+        )
     };
     if options.method == Method::Mcmc {
-        sample(None)
+        return sample(None);
     } else if options.method == Method::Laplace || check.passes() {
-        Ok((fast.estimate(system), Verdict::of_approximation(check, fast.integral.modes)))
-    } else if let Ok(estimate) = grouped::integrate_groups(system, fast, options) {
-        Ok((estimate, Verdict::of_quadrature(check, &model.plan.terms[0].name)))
-    } else if check.error < mcmc::attainable_error(affordable) {
-        Ok((fast.estimate(system), Verdict::of_best_attainable(check)))
-    } else {
-        options.report(Progress::Doubt(check.cause.words()));
-        sample(Some(check))
+        return conclusion(fast.estimate(system), Verdict::of_approximation(check, fast.integral.modes));
+    }
+    let quadrature = || {
+        let estimate = grouped::integrate_groups(system, fast, options).ok()?;
+        Some(conclusion(estimate, Verdict::of_quadrature(check, &model.plan.terms[0].name)))
+    };
+    let is_quick = grouped::is_quick(system);
+    if is_quick && let Some(exact) = quadrature() {
+        return exact;
+    }
+    let corrected =
+        local::correct(system, fast, options).filter(|corrected| corrected.check.error < check.error);
+    let best = corrected.as_ref().map_or(check, |corrected| corrected.check);
+    if !best.passes() {
+        if !is_quick && let Some(exact) = quadrature() {
+            return exact;
+        } else if best.error.is_nan() || best.error >= mcmc::attainable_error(affordable) {
+            options.report(Progress::Doubt(check.cause.words()));
+            return sample(Some(check));
+        }
+    }
+    match corrected {
+        Some(corrected) => {
+            let verdict = Verdict::of_correction(check, &corrected);
+            Ok(Conclusion { estimate: corrected.estimate, points: corrected.points, verdict })
+        }
+        None => conclusion(fast.estimate(system), Verdict::of_best_attainable(check)),
     }
 }

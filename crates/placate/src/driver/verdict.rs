@@ -1,13 +1,13 @@
 //! What was used and why, in plain words.
 
 use crate::inference::check::SelfCheck;
-use crate::inference::tolerances::ACCURACY;
+use crate::inference::local::Correction;
 use crate::inference::tolerances::mcmc::{ENOUGH, MEDIAN_ERROR};
 use crate::inference::{Diagnostics, Options};
 use crate::posterior::{Route, Verdict};
 
-/// The sds that are added to an estimated error that passes, for rounding and for what it does not measure.
-const MARGIN: f64 = 0.015;
+/// Why an answer that failed its check stands.
+const KEPT: &str = "It was kept, since MCMC would leave a larger error in a model of this size.";
 /// The R-hat at which the chains disagree.
 const DISAGREEING: f64 = 1.02;
 /// The share of the trajectories that may diverge.
@@ -18,10 +18,7 @@ const UNCERTAIN_EVIDENCE: f64 = 0.1;
 impl Verdict {
     pub(super) fn of_approximation(check: SelfCheck, modes: usize) -> Self {
         let mut text = if check.passes() {
-            format!(
-                "Reliable. The fast approximation passed its self-check: its error is estimated at under {:.2} posterior sd.",
-                check.error + MARGIN
-            )
+            format!("Reliable. The fast approximation passed its self-check: {}.", bound(check))
         } else {
             format!(
                 "NOT RELIABLE. {} Fit again with the method `auto` to get an exact answer.",
@@ -36,13 +33,25 @@ impl Verdict {
 
     /// The fast answer of a model too large for MCMC to improve on it.
     pub(super) fn of_best_attainable(check: SelfCheck) -> Self {
-        let reliable = check.error <= ACCURACY;
-        let opening = if reliable { "Reliable." } else { "NOT RELIABLE." };
-        let text = format!(
-            "{opening} {} It was kept, since MCMC would leave a larger error in a model of this size.",
-            failure(check)
-        );
-        Self { route: Route::Approximation, reliable, fast_error: Some(check.error), text }
+        let text = format!("NOT RELIABLE. {} {KEPT}", failure(check));
+        Self { route: Route::Approximation, reliable: false, fast_error: Some(check.error), text }
+    }
+
+    pub(super) fn of_correction(
+        fast: SelfCheck,
+        &Correction { check, clusters, rows, .. }: &Correction,
+    ) -> Self {
+        let rows = match (rows, clusters) {
+            (1, _) => "1 row".to_owned(),
+            (_, 1) => format!("{rows} rows"),
+            _ => format!("{rows} rows in {clusters} clusters"),
+        };
+        let done = format!("{} It was therefore corrected by the exact likelihood of {rows}", failure(fast));
+        let text = match check.passes() {
+            true => format!("Reliable. {done}, and then passed its self-check: {}.", bound(check)),
+            false => format!("NOT RELIABLE. {done}, but may still be off by {}. {KEPT}", size(check)),
+        };
+        Self { route: Route::Corrected, reliable: check.passes(), fast_error: Some(fast.error), text }
     }
 
     pub(super) fn of_quadrature(check: SelfCheck, term: &str) -> Self {
@@ -102,11 +111,23 @@ impl Verdict {
     }
 }
 
-fn failure(check: SelfCheck) -> String {
-    let size = if check.error < 1.0 {
-        format!("{:.2} posterior sd", check.error)
+/// Rounded up, as is [`size`], so that neither seems to be on the wrong side of the threshold.
+fn bound(check: SelfCheck) -> String {
+    format!("its error is estimated at under {:.2} posterior sd", hundredths(check))
+}
+
+fn size(check: SelfCheck) -> String {
+    if check.error < 1.0 {
+        format!("{:.2} posterior sd", hundredths(check))
     } else {
         "a posterior sd or more".to_owned()
-    };
-    format!("The fast approximation may be off by {size}, because {}.", check.cause.words())
+    }
+}
+
+fn hundredths(check: SelfCheck) -> f64 {
+    (100.0 * check.error).ceil().max(1.0) / 100.0
+}
+
+fn failure(check: SelfCheck) -> String {
+    format!("The fast approximation may be off by {}, because {}.", size(check), check.cause.words())
 }

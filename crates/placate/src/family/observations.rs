@@ -54,6 +54,15 @@ impl Observations {
         self.columns.iter_mut().zip(values).for_each(|(column, value)| column.push(value));
     }
 
+    /// Becomes `count` copies of the first of `rows`.
+    pub fn repeat(&mut self, rows: Block<'_>, count: usize) {
+        self.has_exceptions = rows.exceptions().next().is_some();
+        for (column, source) in self.columns.iter_mut().zip(rows.columns) {
+            column.clear();
+            column.resize(count, source[0]);
+        }
+    }
+
     pub fn weights_mut(&mut self) -> &mut [f64] {
         &mut self.columns[4]
     }

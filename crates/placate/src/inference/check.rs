@@ -3,6 +3,7 @@
 //! Each estimate is in posterior sds, and comes from quantities that the fit has already computed.
 
 use super::fast::{Approximation, Conditional};
+use super::tolerances::ACCURACY;
 use super::tolerances::check::*;
 use crate::integration::{Integral, Point};
 use crate::math::dense::solve;
@@ -46,24 +47,36 @@ pub(crate) struct SelfCheck {
 
 impl SelfCheck {
     pub fn passes(self) -> bool {
-        self.error <= ACCEPTED
+        self.error <= ACCURACY
+    }
+
+    pub fn new(typical_error: f64, cause: Cause) -> Self {
+        Self { error: ALLOWANCE * typical_error, cause }
     }
 
     /// Takes another estimate instead, if that is no smaller. One that is NaN is the largest.
-    fn or(self, error: f64, cause: Cause) -> Self {
-        if error.abs().total_cmp(&self.error.abs()).is_ge() { Self { error, cause } } else { self }
+    pub fn or(self, typical_error: f64, cause: Cause) -> Self {
+        let other = Self::new(typical_error, cause);
+        if other.error.abs().total_cmp(&self.error.abs()).is_ge() { other } else { self }
     }
 
     /// Of the integration over the hyperparameters alone.
     pub fn of_integral<T>(Integral { cloud, error, failed_mass, .. }: &Integral<T>) -> Self {
         let monte_carlo = if cloud.z.is_empty() { 0.0 } else { cloud.effective_size().powf(-0.5) };
-        Self { error: error.max(monte_carlo), cause: Cause::Ridge }
-            .or(PER_FAILED_MASS * failed_mass, Cause::FailedMass)
+        Self::new(error.max(monte_carlo), Cause::Ridge).or(PER_FAILED_MASS * failed_mass, Cause::FailedMass)
     }
 
-    pub fn of_approximation(Approximation { integral, cross_skewness, power, .. }: &Approximation) -> Self {
+    /// Of the effects' other modes and heavy tails, which no correction mends.
+    pub fn of_outliers(Approximation { integral, power, .. }: &Approximation) -> Self {
+        let error = if *power < 1.0 { FRACTIONAL } else { mean(integral, |point| point.found.outlier_error) };
+        Self::new(error, Cause::Outliers)
+    }
+
+    pub fn of_approximation(
+        fast @ Approximation { integral, cross_skewness, power, .. }: &Approximation,
+    ) -> Self {
         if *power < 1.0 {
-            return Self { error: FRACTIONAL, cause: Cause::Outliers };
+            return Self::of_outliers(fast);
         }
         let squared_skewness = mean(integral, |point| {
             largest(point.found.component.skewness.iter().map(|skewness| f64::from(skewness.abs()))).powi(2)
@@ -77,7 +90,7 @@ impl SelfCheck {
             .or(mean(integral, |point| unsettled_error(point.found.residual)), Cause::Unsettled)
             .or(skewed, Cause::Skewed)
             .or(corrected_shift(integral) * (BIAS_LEFT.0 + BIAS_LEFT.1 * squared_cross), Cause::Biased)
-            .or(mean(integral, |point| point.found.outlier_error), Cause::Outliers)
+            .or(Self::of_outliers(fast).error / ALLOWANCE, Cause::Outliers)
     }
 }
 

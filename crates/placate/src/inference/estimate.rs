@@ -38,6 +38,8 @@ pub(crate) struct Joint {
 pub(crate) enum Latent {
     /// The fast method's points.
     Conditional,
+    /// Those points, with their local corrections.
+    Corrected,
     /// These samples of each fixed node, and then the groups' grids.
     Grouped(Vec<Vec<f64>>),
     /// These samples of each node.

@@ -10,8 +10,8 @@ pub const ACCURACY: f64 = 0.1;
 pub const LN_ZERO: f64 = -1e300;
 
 pub mod check {
-    /// The largest estimated error that passes, in sds. It leaves a margin under [`ACCURACY`](super::ACCURACY).
-    pub const ACCEPTED: f64 = 0.07;
+    /// The constants below give a typical error. This many times that is seldom exceeded, and is what is reported.
+    pub const ALLOWANCE: f64 = 1.4;
     /// The sds of error for each unit of mass near points that failed, as if it all lay five sds out.
     pub const PER_FAILED_MASS: f64 = 5.0;
     /// The most sds that one unsettled point counts for, since its residual may be astronomical.
@@ -190,9 +190,96 @@ pub mod coupling {
     pub const LEAST_VARIANCE: f64 = 1e-200;
 }
 
+pub mod local {
+    /// How readily rows are clustered.
+    #[derive(Clone, Copy)]
+    pub struct Grain {
+        /// The ΓᵢΓⱼρ² at which two rows are linked. At 0.04 they would leave an sd out by 1%.
+        pub linked: f64,
+        /// The most variance, to first order, that a cluster's importance weights may have.
+        pub most_load: f64,
+        /// The most sets of close rows in a cluster.
+        pub most_parts: usize,
+    }
+
+    /// The first keeps samples small. The second takes in the whole of a small model.
+    pub const FINE: Grain = Grain { linked: 0.04, most_load: 2.0, most_parts: 16 };
+    pub const COARSE: Grain = Grain { linked: 0.004, most_load: 5.0, most_parts: 40 };
+    /// The ρ² at which any row joins a skewed one, and that at which it needs no solve of its own.
+    pub const CLOSE: f64 = 0.5;
+    pub const SAME: f64 = 0.8;
+    /// A row that is more skewed than this is a cluster even if it has no link.
+    pub const SKEWED_ALONE: f64 = 0.5;
+    /// The most directions of a cluster.
+    pub const MOST_DIRECTIONS: usize = 32;
+    /// A direction with this share of the first one's variance changes the terms for pairs of rows by a few percent.
+    pub const SLIGHT_DIRECTION: f64 = 0.005;
+    /// The weight of a row that has no skewness, which keeps divisions finite.
+    pub const LEAST_WEIGHT: f64 = 1e-9;
+    /// Rows within this share of the worst are tied, so that rounding does not choose among them.
+    pub const TIED: f64 = 0.999;
+    /// The logistic scale of the proposal is a + b/directions. At 0.55 its variance would be 1.
+    pub const PROPOSAL: (f64, f64) = (0.57, 0.4);
+    /// A cluster's fewest members, the fewest that place a quantile, and the most. All are powers of two.
+    pub const FEWEST_MEMBERS: usize = 256;
+    pub const SHAPE_MEMBERS: usize = 1024;
+    pub const MOST_MEMBERS: usize = 32_768;
+    /// The standard error, in sds, at which a cluster has enough.
+    pub const SAMPLING_ERROR: f64 = 0.015;
+    /// The least share of the error of as many independent members that quasi-random ones are taken to have.
+    pub const LEAST_ERROR: f64 = 0.25;
+    /// A slope, in nats per sd, that only a member with no weight can have. It is dropped, lest it overflow.
+    pub const STEEPEST: f64 = 1e50;
+    /// The share of a target's variance at which a cluster can change its shape, and that at which it decides it.
+    pub const NEAR: f64 = 0.004;
+    pub const DOMINANT: f64 = 0.5;
+    /// A gap between a target's kurtosis and its lognormal's that moves an interval's end by 0.02 sd.
+    pub const IRREGULAR: f64 = 0.3;
+    /// The least share of its variance that a target keeps.
+    pub const LEAST_VARIANCE: f64 = 0.05;
+    /// The share of their usual tolerance to which sweeps settle.
+    pub const TIGHTER: f64 = 0.01;
+    /// The ridge on the surface's regression, which lets it have more terms than points.
+    pub const RIDGE: f64 = 1e-3;
+    /// The sds at which the surface turns from quadratic to linear.
+    pub const BEND: f64 = 3.0;
+    /// The anchors beyond the surface's number of terms, which show its misfit, and how much wider than the cloud they lie.
+    pub const SPARE_ANCHORS: usize = 3;
+    pub const ANCHOR_SPREAD: f64 = 1.25;
+    /// The most dimensions in which the surface has a term for each pair of them.
+    pub const PAIRED_DIMENSIONS: usize = 3;
+    /// The fast method's integral is kept if the surface has a smaller sd over it than this, in nats, since that integral
+    /// did not know its correction's gradient,
+    pub const SLIGHT_SURFACE: f64 = 0.3;
+    /// and if the two corrections differ by a smaller sd than this.
+    pub const SLIGHT_GAP: f64 = 0.035;
+    /// The sds by which a new integral may lie from the anchors, and the most integrals.
+    pub const NEAR_SHIFT: f64 = 0.7;
+    pub const MOST_ROUNDS: usize = 4;
+    /// The draws that measure the clusters' interplay, and the standard errors at which it is believed.
+    pub const INTERPLAY_DRAWS: usize = 384;
+    pub const STANDS_OUT: f64 = 3.3;
+    /// The sums that threads share out. It is fixed, so that results do not depend on their number.
+    pub const PARTS: usize = 4;
+    /// The members, over all rows and anchors, that take too little time to be worth sparing.
+    pub const CHEAP_MEMBERS: usize = 8_000_000;
+    /// The sds of error for each share of a variance that the clusters' interplay adds.
+    pub const PER_INTERPLAY: f64 = 1.5;
+    /// The same for each unit of skewness that a cluster has no direction for.
+    pub const PER_SHORTFALL: f64 = 0.1;
+    /// The same for each standard error of a sample, and of one that ran out of members, whose weights have a heavy tail.
+    pub const PER_SAMPLING_ERROR: [f64; 2] = [2.0, 3.5];
+    /// The same for each unit of kurtosis that is not allowed for.
+    pub const PER_GAP: f64 = 0.04;
+    /// The same for each nat by which the surface misses its anchors.
+    pub const PER_MISFIT: f64 = 0.3;
+}
+
 pub mod quadrature {
     /// The most fixed effects and hyperparameters together.
     pub const MOST_DIMENSIONS: usize = 18;
+    /// The most at which it is quicker than local corrections, and so is tried before them.
+    pub const QUICK_DIMENSIONS: usize = 8;
     /// The sds of a fixed node that count as one unit, so that it is on the scale of z.
     pub const UNIT: f64 = 3.0;
     /// The targets, over all points, that integration may spend on testing itself.

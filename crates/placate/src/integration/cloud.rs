@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::surrogate::{Frame, Surrogate, Values};
 use super::tolerances::cloud::*;
+use crate::math::dense::{map_eigenvalues, times};
 use crate::math::{Real, add_scaled, dot, largest, largest_in, normalise, vectorised};
 
 /// The points of one task.
@@ -120,6 +121,20 @@ impl Cloud {
             members.resize_with((position as usize).min(count), || self.point(index));
         }
         members
+    }
+
+    /// `count` members, moved a little so that they have exactly its mean and covariance.
+    pub fn matched_sample(&self, count: usize) -> Vec<Vec<f64>> {
+        let members = self.resample(count);
+        let z = (0..self.z.len()).map(|j| members.iter().map(|member| member[j]).collect()).collect();
+        let ((mean, covariance), (own_mean, own)) =
+            (self.moments(), Self { z, weights: vec![1.0 / count as f64; count], ln_mass: 0.0 }.moments());
+        let map = map_eigenvalues(&covariance, f64::sqrt) * map_eigenvalues(&own, |value| value.powf(-0.5));
+        let matched = |mut member: Vec<f64>| {
+            add_scaled(&mut member, -1.0, &own_mean);
+            times(&map, &member).iter().zip(&mean).map(|(offset, mean)| mean + offset).collect()
+        };
+        members.into_iter().map(matched).collect()
     }
 
     /// The span of one coordinate over the members that have any weight to speak of.

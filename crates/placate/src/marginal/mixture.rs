@@ -11,7 +11,7 @@ use crate::math::{Real, dot, normal_cdf_and_pdf, vectorised};
 use crate::system::System;
 
 /// The standard normal's quantiles at [`LEVELS`].
-const SCORES: [f64; 3] = [-1.959_963_984_540_054, 0.0, 1.959_963_984_540_054];
+pub(crate) const SCORES: [f64; 3] = [-1.959_963_984_540_054, 0.0, 1.959_963_984_540_054];
 /// The targets that are summarised together.
 const BLOCK: usize = 128;
 /// The most that cross skewness grows with a marginal's sd, since it levels off where the likelihood is one-sided.

@@ -4,7 +4,7 @@ mod mixture;
 mod summary;
 mod thinning;
 
-pub(crate) use mixture::{Component, Shape, apparent_skewness, kurtosis, summarise_mixture};
+pub(crate) use mixture::{Component, SCORES, Shape, apparent_skewness, kurtosis, summarise_mixture};
 pub use summary::Summary;
 pub(crate) use summary::{LEVELS, summarise_draws, summarise_weighted};
 pub(crate) use thinning::thinned;

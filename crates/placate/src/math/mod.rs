@@ -32,6 +32,14 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     total
 }
 
+/// Σ aᵢ, likewise.
+#[inline(always)]
+pub fn sum(values: &[f64]) -> f64 {
+    let ((chunks, rest), mut sums) = (values.as_chunks::<8>(), [0.0; 8]);
+    chunks.iter().for_each(|chunk| (0..8).for_each(|k| sums[k] += chunk[k]));
+    rest.iter().sum::<f64>() + sums.iter().sum::<f64>()
+}
+
 /// y ← y + a·x.
 #[inline(always)]
 pub fn add_scaled(y: &mut [f64], a: f64, x: &[f64]) {

@@ -11,6 +11,7 @@ use crate::family::Hypers;
 use crate::inference::Latent;
 use crate::inference::fast::{Coupling, Gaussian, Propagator, Sites};
 use crate::inference::grouped::Groups;
+use crate::inference::local::{Clusters, Mender};
 use crate::inference::mcmc::Continuation;
 use crate::math::{add_scaled, mean_and_sd, random_stream, white_noise};
 use crate::model::Model;
@@ -231,6 +232,21 @@ impl Posterior {
                     (natural, x)
                 });
             }),
+            Latent::Corrected => {
+                let (assigned, mut clusters) = (self.assign_points(), None);
+                self.revisit()?.each(|point, solved, state| {
+                    let clusters = clusters.get_or_insert_with(|| Clusters::find(solved).0);
+                    let own: Vec<usize> =
+                        (0..count).filter(|&index| assigned[sample(index)] == point).collect();
+                    _ = solved.settle_tightly(&system.hypers.theta(&self.points[point].1), Some(&state));
+                    let mender = Mender::new(solved, state.hypers, clusters);
+                    emit(&own, &|index, rng| {
+                        let mut x = skewed_draw(solved, Some(&mender.cumulants), rng);
+                        mender.mend(&mut x, rng);
+                        (member(&joint.hypers, index), x)
+                    });
+                })
+            }
             Latent::Conditional => {
                 let assigned = self.assign_points();
                 self.revisit()?.run(detail.skewed, |point, solved, _| {

@@ -7,6 +7,8 @@ use crate::inference::Diagnostics;
 pub enum Route {
     /// Expectation propagation, integrated over the hyperparameters.
     Approximation,
+    /// The same, with the exact likelihood of each small cluster of skewed rows.
+    Corrected,
     /// Adaptive quadrature over each group's effect.
     Quadrature,
     /// NUTS, with how well it mixed.

@@ -24,7 +24,7 @@ records! {
 }
 
 choices! {
-    posterior::Route as Route { Approximation, Quadrature, Mcmc(diagnostics: inference::Diagnostics) }
+    posterior::Route as Route { Approximation, Quadrature, Mcmc(diagnostics: inference::Diagnostics), Corrected }
 }
 
 /// It borrows what it saves, which may be large.

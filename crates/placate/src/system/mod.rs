@@ -90,12 +90,26 @@ impl System {
         }
     }
 
+    /// One target's entries applied to `N` interleaved vectors.
+    #[inline(always)]
+    pub fn apply_target<const N: usize>(&self, target: usize, x: &[[f64; N]]) -> [f64; N] {
+        match target.checked_sub(self.rows.len()) {
+            Some(summary) => self.summaries.apply_row(summary, x),
+            None => self.rows.apply_row(target, x),
+        }
+    }
+
     /// The value of each target at x, for as many as `out` holds.
     pub fn evaluate(&self, x: &[f64], out: &mut [f64]) {
+        self.apply(x, out);
+        out.iter_mut().zip(&self.offsets).for_each(|(value, offset)| *value += offset);
+    }
+
+    /// The same without their offsets: how far they move if the nodes move by x.
+    pub fn apply(&self, x: &[f64], out: &mut [f64]) {
         let (rows, summaries) = out.split_at_mut(out.len().min(self.rows.len()));
         self.rows.apply(x, 0, rows);
         self.summaries.apply(x, 0, summaries);
-        out.iter_mut().zip(&self.offsets).for_each(|(value, offset)| *value += offset);
     }
 
     /// The family's part of θ.

@@ -14,12 +14,13 @@ use crate::inference::tolerances::coupling::*;
 use crate::math::{largest, vectorised};
 
 /// The targets of one pass over the factor.
-const LANES: usize = 8;
+pub(crate) const LANES: usize = 8;
 
 /// The coupling at one solution.
 pub(crate) struct Coupling<'a, 'm> {
     solved: &'a Propagator<'m>,
-    /// tₖ.
+    /// γₖ and tₖ, which are 0 for a row that is left out.
+    skewness: Vec<f64>,
     pub cumulants: Vec<f64>,
 }
 
@@ -35,10 +36,34 @@ pub(crate) struct CrossSkewness {
 
 impl<'a, 'm> Coupling<'a, 'm> {
     pub fn new(solved: &'a Propagator<'m>) -> Self {
+        Self::of_rows(solved, |_| true)
+    }
+
+    /// That of some rows alone.
+    pub fn of_rows(solved: &'a Propagator<'m>, is_in: impl Fn(usize) -> bool) -> Self {
+        let skewness: Vec<f64> = solved
+            .skewness()
+            .iter()
+            .enumerate()
+            .map(|(row, &own)| if is_in(row) { own } else { 0.0 })
+            .collect();
         let cumulant = |(skewness, &variance): (&f64, &f64)| {
             if variance > 0.0 { skewness / (variance * variance.sqrt()) } else { 0.0 }
         };
-        Self { solved, cumulants: solved.skewness().iter().zip(&solved.variances).map(cumulant).collect() }
+        Self { solved, cumulants: skewness.iter().zip(&solved.variances).map(cumulant).collect(), skewness }
+    }
+
+    /// The pulls t·((Aξ)² − v)/6 on the rows. Solved for, and added to the Gaussian deviation ξ, they give every target
+    /// the skewness that its marginal has, and keep the means and the constraints.
+    pub fn bend(&self, deviation: &[f64]) -> Vec<f64> {
+        let mut rows = vec![0.0; self.cumulants.len()];
+        self.solved.gaussian.system.rows.apply(deviation, 0, &mut rows);
+        for (row, (cumulant, variance)) in
+            rows.iter_mut().zip(self.cumulants.iter().zip(&self.solved.variances))
+        {
+            *row = cumulant * (*row * *row - variance) / 6.0;
+        }
+        rows
     }
 
     /// A systematic sample in order of size, which the order of the rows cannot change.
@@ -47,7 +72,7 @@ impl<'a, 'm> Coupling<'a, 'm> {
             (skewness.abs() * variance.clamp(0.0, 1.0).sqrt(), row)
         };
         let mut sizes: Vec<(f64, usize)> =
-            self.solved.skewness().iter().zip(&self.solved.variances).enumerate().map(size).collect();
+            self.skewness.iter().zip(&self.solved.variances).enumerate().map(size).collect();
         sizes.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let spacing = sizes.iter().map(|size| size.0).sum::<f64>() / PROBES as f64;
         let (mut chosen, mut position) = (Vec::new(), 0.5 * spacing);
@@ -66,7 +91,7 @@ impl<'a, 'm> Coupling<'a, 'm> {
     /// skewness of any probe.
     pub fn evidence_correction(&self, Probes(probes): &Probes) -> (f64, f64) {
         let cross = self.exactly(&probes.iter().map(|probe| probe.0).collect::<Vec<_>>());
-        let own = probes.iter().map(|&(row, weight)| weight * self.solved.skewness()[row]);
+        let own = probes.iter().map(|&(row, weight)| weight * self.skewness[row]);
         let correction = own.zip(&cross).map(|(own, cross)| own * cross).sum::<f64>() / 12.0;
         (correction, largest(cross.iter().map(|cross| cross.abs())).max(0.0))
     }
@@ -119,7 +144,7 @@ impl<'a, 'm> Coupling<'a, 'm> {
             let cross_skewness = |(lane, &target): (usize, &usize)| {
                 let variance: f64 =
                     system.target(target).map(|(node, weight)| weight * covariances[node][lane]).sum();
-                standardise(third[lane], variance) - self.solved.skewness().get(target).unwrap_or(&0.0)
+                standardise(third[lane], variance) - self.skewness.get(target).unwrap_or(&0.0)
             };
             targets.iter().enumerate().map(cross_skewness).collect::<Vec<_>>()
         };

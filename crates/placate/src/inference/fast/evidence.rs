@@ -15,7 +15,7 @@ use crate::inference::tolerances::large;
 use crate::inference::{Options, Progress};
 use crate::integration::{Cloud, Density, Evaluation, Evaluator, Failure, Point, Proxy, Slope};
 use crate::marginal::Component;
-use crate::math::Real;
+use crate::math::{Real, add_scaled};
 use crate::system::System;
 
 /// The approximation at one θ.
@@ -38,6 +38,9 @@ pub(super) struct Central {
     pub secondary_modes: Vec<SecondaryMode>,
 }
 
+/// A correction to the evidence at any z, with its gradient.
+pub(super) type KnownCorrection<'a> = &'a (dyn Fn(&[f64]) -> (f64, Vec<f64>) + Sync);
+
 /// The density in z.
 pub(super) struct Evidence<'m> {
     pub system: &'m System,
@@ -49,6 +52,8 @@ pub(super) struct Evidence<'m> {
     pub rows: Option<&'m RowsByNode>,
     /// Chosen once the mode is known, if they matter.
     pub probes: OnceLock<Probes>,
+    /// Stands in for them.
+    pub known_correction: Option<KnownCorrection<'m>>,
     /// Those of a Gaussian likelihood, if its points are rowless.
     pub sufficient: OnceLock<Sufficient>,
     /// The only targets whose marginals a point finds, if it is [rowless](super::rowless).
@@ -83,7 +88,21 @@ fn affordable_with(System { analysis, .. }: &System, entries: usize) -> usize {
     (AFFORDABLE / (PER_FLOP * analysis.factor_flops() + PER_ENTRY * entries as f64)) as usize
 }
 
-impl Evidence<'_> {
+impl<'m> Evidence<'m> {
+    /// Of whole likelihoods, with no correction yet.
+    pub fn new(system: &'m System, options: &'m Options<'m>, shortcuts: Shortcuts) -> Self {
+        let (probes, sufficient, watched, trial) = Default::default();
+        Self {
+            system,
+            options,
+            shortcuts,
+            power: 1.0,
+            rows: None,
+            probes,
+            known_correction: None,
+            sufficient, watched, trial }
+    }
+
     /// Chooses the probes at the mode, and corrects its evidence by them.
     pub fn correct(
         &self,
@@ -125,9 +144,11 @@ impl Evidence<'_> {
 
     /// From the log evidence and its gradient in θ, the log density and its gradient in z.
     pub fn with_prior(&self, z: &[f64], ln_evidence: f64, gradient: &[f64]) -> (f64, Vec<f64>) {
-        let gradient =
-            self.system.hypers.pull_back(z, gradient).iter().zip(z).map(|(slope, z)| slope - z).collect();
-        (ln_evidence + z.iter().map(|z| z.ln_normal_pdf()).sum::<f64>(), gradient)
+        let (correction, mut slopes) =
+            self.known_correction.map_or((0.0, vec![0.0; z.len()]), |known| known(z));
+        add_scaled(&mut slopes, 1.0, &self.system.hypers.pull_back(z, gradient));
+        add_scaled(&mut slopes, -1.0, z);
+        (ln_evidence + correction + z.iter().map(|z| z.ln_normal_pdf()).sum::<f64>(), slopes)
     }
 
     fn outlier_error(&self, solved: &Propagator<'_>, theta: &[f64]) -> f64 {

@@ -67,6 +67,14 @@ impl<'m> Gaussian<'m> {
         covariances
     }
 
+    /// ΣAᵀp: how far the mean moves if each fitted row's site gains this slope.
+    pub fn moved_by(&self, pulls: &[f64]) -> Vec<f64> {
+        let mut change = vec![0.0; self.mean.len()];
+        self.system.rows.apply_transposed(pulls, &mut change);
+        self.factor.solve(&mut change);
+        change
+    }
+
     /// A draw, less the mean.
     pub fn deviation(&self, rng: &mut ChaCha8Rng) -> Vec<f64> {
         let mut x = vec![0.0; self.mean.len()];

@@ -20,12 +20,10 @@ mod tests;
 mod tilt;
 mod valleys;
 
-use std::sync::OnceLock;
-
-pub(crate) use coupling::Coupling;
 use coupling::CrossSkewness;
+pub(crate) use coupling::{Coupling, LANES, Probes};
 pub(crate) use evidence::Conditional;
-use evidence::{Central, Evidence, Trial, affordable};
+use evidence::{Central, Evidence, KnownCorrection, affordable};
 use exact_fit::refuse_exact_fit;
 pub(crate) use gaussian::Gaussian;
 pub(crate) use newton::ln_kernel;
@@ -162,17 +160,8 @@ fn approximate_with(
     let start: Vec<f64> = system.hypers.free().map(|hyper| hyper.start()).collect();
     let is_concave = is_log_concave(system, system.family_values(&system.hypers.theta_at(&start)));
     let rows = (!is_concave).then(|| RowsByNode::new(system));
-    let evidence = |power: f64| Evidence {
-        system,
-        options,
-        shortcuts,
-        power,
-        rows: rows.as_ref(),
-        probes: OnceLock::new(),
-        sufficient: OnceLock::new(),
-        watched: None,
-        trial: Trial::default(),
-    };
+    let evidence =
+        |power: f64| Evidence { power, rows: rows.as_ref(), ..Evidence::new(system, options, shortcuts) };
     if shortcuts.is_rowless
         && let Ok((sufficient, watched)) = rowless::reduce(system, &start)
     {
@@ -199,6 +188,22 @@ fn approximate_with(
     let chosen = evidence(Propagator::new(system, 1.0).choose_power(&theta, shortcuts.tolerance));
     let evaluator = Evaluator::new(&chosen);
     integrate_about(&evaluator, first_mode(&evaluator, &start)?)
+}
+
+/// The integral from `start`, under a correction to the evidence that is known everywhere. Its targets have only the
+/// rows' own skewness.
+pub(crate) fn approximate_corrected(
+    system: &System,
+    options: &Options<'_>,
+    start: &[f64],
+    correction: KnownCorrection<'_>,
+) -> Result<Integral<Conditional>> {
+    options.report(Progress::Stage("integrating", None));
+    let shortcuts = Shortcuts::of(system);
+    let evidence =
+        Evidence { known_correction: Some(correction), ..Evidence::new(system, options, shortcuts) };
+    let evaluator = Evaluator::new(&evidence);
+    Ok(integrate(&evaluator, find_mode(&evaluator, start)?, Vec::new(), shortcuts.restarts))
 }
 
 /// All that follows the first mode.

@@ -4,8 +4,7 @@ use rayon::prelude::*;
 
 use super::propagation::Settled;
 use super::{Coupling, Propagator, State, is_log_concave};
-use crate::inference::check::unsettled_error;
-use crate::inference::tolerances::check::ACCEPTED;
+use crate::inference::check::{Cause, SelfCheck, unsettled_error};
 use crate::integration::Failure;
 use crate::marginal::Component;
 use crate::system::System;
@@ -42,7 +41,7 @@ impl<'m> Revisit<'_, 'm> {
         let mut error = 0.0;
         let mut accept = |index: usize, worker: &mut Propagator<'m>, (state, own_error): (State, f64)| {
             error += self.points[index].0 / total * own_error;
-            if self.is_certified && error > ACCEPTED {
+            if self.is_certified && !SelfCheck::new(error, Cause::Unsettled).passes() {
                 return Err(Error::failure(
                     "the approximation of the effects did not settle again as it did in the fit",
                 )

@@ -14,7 +14,7 @@ use crate::family::{Block, Hypers};
 use crate::inference::tolerances::tilt::*;
 use crate::marginal::kurtosis;
 use crate::math::quadrature::{Node, mean_rule, normal_rule};
-use crate::math::{Dual, Real, largest_in, vectorised};
+use crate::math::{Dual, Real, largest_in, sum, vectorised};
 use crate::system::{System, TASK, task_rows};
 
 /// The rows that share a rule, few enough for their buffers to stay in the fastest cache.
@@ -299,9 +299,4 @@ impl Marginals<'_> {
         }
         Dual { value: sum(&values), slope: sum(&slopes) }
     }
-}
-
-#[inline(always)]
-fn sum(values: &[f64]) -> f64 {
-    crate::math::dot(values, &[1.0; BLOCK])
 }

@@ -25,7 +25,6 @@ use crate::integration::{
     Cloud, Density, Evaluation, Evaluator, Failure, Point, Restarts, find_mode, integrate,
 };
 use crate::marginal::{Component, Summary, summarise_mixture, summarise_weighted};
-use crate::math::dense::{map_eigenvalues, times};
 use crate::math::{Real, add_scaled};
 use crate::system::System;
 
@@ -98,6 +97,11 @@ impl Density for Marginal<'_> {
     }
 }
 
+/// Whether there are few dimensions to integrate over.
+pub(crate) fn is_quick(system: &System) -> bool {
+    system.fixed_nodes + system.hypers.free().count() <= QUICK_DIMENSIONS
+}
+
 /// The posterior, starting from the fast method's mode.
 pub(crate) fn integrate_groups(
     system: &System,
@@ -144,7 +148,7 @@ fn summarise_targets(groups: &Groups<'_>, cloud: &Cloud) -> Result<Vec<Summary>,
     let count = (MIXED_TARGETS.0 / system.targets())
         .clamp(COMPONENTS.0, COMPONENTS.1)
         .min((MIXED_TARGETS.1 / system.targets()).max(FEWEST_COMPONENTS));
-    let sample = matched_sample(cloud, count);
+    let sample = cloud.matched_sample(count);
     let components: Vec<Component> = sample.par_iter().map(|at| groups.component(at)).collect();
     let weighted: Vec<_> = components.iter().map(|component| (1.0 / count as f64, component)).collect();
     let mut targets = summarise_mixture(&weighted);
@@ -160,18 +164,4 @@ fn summarise_targets(groups: &Groups<'_>, cloud: &Cloud) -> Result<Vec<Summary>,
         *summary = summarise_weighted(&values, &cloud.weights, |value| value);
     }
     Ok(targets)
-}
-
-/// Members of the cloud, moved a little so that they have exactly its mean and covariance.
-fn matched_sample(cloud: &Cloud, count: usize) -> Vec<Vec<f64>> {
-    let members = cloud.resample(count);
-    let z = (0..cloud.z.len()).map(|j| members.iter().map(|member| member[j]).collect()).collect();
-    let ((mean, covariance), (own_mean, own)) =
-        (cloud.moments(), Cloud { z, weights: vec![1.0 / count as f64; count], ln_mass: 0.0 }.moments());
-    let map = map_eigenvalues(&covariance, f64::sqrt) * map_eigenvalues(&own, |value| value.powf(-0.5));
-    let matched = |mut member: Vec<f64>| {
-        add_scaled(&mut member, -1.0, &own_mean);
-        times(&map, &member).iter().zip(&mean).map(|(offset, mean)| mean + offset).collect()
-    };
-    members.into_iter().map(matched).collect()
 }

@@ -45,6 +45,7 @@ enum Latent<'a> {
     Conditional,
     Grouped(Cow<'a, [Vec<f64>]>),
     Sampled(Cow<'a, [Vec<f64>]>),
+    Corrected,
 }
 
 records! {
@@ -87,6 +88,7 @@ impl<'a> Fit<'a> {
             samples: Cow::Borrowed(&estimate.joint.hypers),
             latent: match &estimate.joint.latent {
                 inference::Latent::Conditional => Latent::Conditional,
+                inference::Latent::Corrected => Latent::Corrected,
                 inference::Latent::Grouped(nodes) => Latent::Grouped(nodes.into()),
                 inference::Latent::Sampled(nodes) => Latent::Sampled(nodes.into()),
             },
@@ -102,6 +104,7 @@ impl<'a> Fit<'a> {
         )?;
         let latent = match self.latent {
             Latent::Conditional => inference::Latent::Conditional,
+            Latent::Corrected => inference::Latent::Corrected,
             Latent::Grouped(nodes) => inference::Latent::Grouped(nodes.into()),
             Latent::Sampled(nodes) => inference::Latent::Sampled(nodes.into()),
         };
