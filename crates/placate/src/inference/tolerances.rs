@@ -82,6 +82,8 @@ pub mod propagation {
     pub const ROUGH_TOLERANCE: f64 = 0.3;
     /// The sweeps that are then worth making.
     pub const ROUGH_SWEEPS: usize = 8;
+    /// The share of their usual tolerance to which sweeps settle before they are corrected.
+    pub const TIGHTER: f64 = 0.01;
     /// A warm start is abandoned if a tilted mean is this many sds from its marginal's, where the rule is poor.
     pub const WARM_REACH: f64 = 2.0;
     /// A relative change in the family's hyperparameters that the first sweep absorbs.
@@ -202,6 +204,8 @@ pub mod local {
         pub most_parts: usize,
     }
 
+    /// The multiplications, each on a vector, that corrections may take: a minute or two. They grow as the square of a model's size.
+    pub const BUDGET: f64 = 4e10;
     /// The first keeps samples small. The second takes in the whole of a small model.
     pub const FINE: Grain = Grain { linked: 0.04, most_load: 2.0, most_parts: 16 };
     pub const COARSE: Grain = Grain { linked: 0.004, most_load: 5.0, most_parts: 40 };
@@ -237,8 +241,6 @@ pub mod local {
     pub const IRREGULAR: f64 = 0.3;
     /// The least share of its variance that a target keeps.
     pub const LEAST_VARIANCE: f64 = 0.05;
-    /// The share of their usual tolerance to which sweeps settle.
-    pub const TIGHTER: f64 = 0.01;
     /// The ridge on the surface's regression, which lets it have more terms than points.
     pub const RIDGE: f64 = 1e-3;
     /// The sds at which the surface turns from quadratic to linear.

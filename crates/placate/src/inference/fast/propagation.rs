@@ -126,6 +126,11 @@ impl<'m> Propagator<'m> {
         self.sweep(&prior, hypers, sites, tolerance, f64::INFINITY)
     }
 
+    /// Settles so tightly that the mean, the rows and the sites all describe one Gaussian.
+    pub fn settle_tightly(&mut self, theta: &[f64], warm: Option<&State>) -> Result<Settled, Failure> {
+        self.settle(theta, warm, TIGHTER * self.gaussian.system.sweep_tolerance)
+    }
+
     /// The power to use about θ where the likelihood is not log-concave: 1 if whole likelihoods settle there and leave
     /// every cavity proper. They start from where fractional ones settle, since those seldom fail.
     pub fn choose_power(&mut self, theta: &[f64], tolerance: f64) -> f64 {
