@@ -7,7 +7,7 @@ use placate::data::{Column, Graph, Table};
 use placate::{Model, Posterior, Route, Specification, Summary};
 
 /// The names of the routes, in the order of [`route`].
-pub const ROUTES: [&str; 3] = ["fast", "quadrature", "MCMC"];
+pub const ROUTES: [&str; 4] = ["fast", "corrected", "quadrature", "MCMC"];
 
 /// A model that lacks only its response, `y`.
 #[derive(Clone)]
@@ -36,8 +36,9 @@ pub fn column(name: &str, rows: usize, value: impl FnMut(usize) -> f64) -> Colum
 pub fn route(posterior: &Posterior) -> usize {
     match posterior.verdict().route {
         Route::Approximation => 0,
-        Route::Quadrature => 1,
-        Route::Mcmc(_) => 2,
+        Route::Corrected => 1,
+        Route::Quadrature => 2,
+        Route::Mcmc(_) => 3,
     }
 }
 

@@ -7,7 +7,7 @@ mod small;
 
 use std::io::{Error, Result};
 
-use placate::{Method, Model, Options, Posterior, Summary};
+use placate::{Method, Model, Options, Posterior, Route, Summary};
 
 use crate::study::{ROUTES, quantile, route, shifts};
 use scenario::Scenario;
@@ -117,9 +117,9 @@ fn examine_sparse(seed: u64, index: usize, options: Options<'_>) -> placate::Res
             ..options
         })
     };
-    let runs = match route(&auto) {
-        1 if auto.model().size().fitted > MANY_ROWS => vec![],
-        2 => vec![sample(1)?],
+    let runs = match auto.verdict().route {
+        Route::Quadrature if auto.model().size().fitted > MANY_ROWS => vec![],
+        Route::Mcmc(_) => vec![sample(1)?],
         _ => vec![sample(1)?, sample(2)?],
     };
     let references = [0, 1].map(|run| runs.get(run).unwrap_or(&auto));

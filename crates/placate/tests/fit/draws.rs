@@ -8,7 +8,7 @@ use crate::routes::{EXAMPLES, Example};
 use crate::{ACCURACY, assert_near};
 
 /// Each draw's parameters, effects and rows.
-fn draws(posterior: &Posterior, count: usize, seed: u64) -> Vec<Vec<f64>> {
+pub fn draws(posterior: &Posterior, count: usize, seed: u64) -> Vec<Vec<f64>> {
     let mut all = vec![Vec::new(); count];
     let keep = |draw: placate::Draw<'_>| {
         let effects = draw.effects().flat_map(|term| term.2.iter().copied());
@@ -19,7 +19,7 @@ fn draws(posterior: &Posterior, count: usize, seed: u64) -> Vec<Vec<f64>> {
     all
 }
 
-fn summarise(mut values: Vec<f64>) -> Summary {
+pub fn summarise(mut values: Vec<f64>) -> Summary {
     values.sort_by(f64::total_cmp);
     let count = values.len() as f64;
     let mean = values.iter().sum::<f64>() / count;

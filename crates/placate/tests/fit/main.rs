@@ -11,6 +11,7 @@ mod grid;
 mod interrupt;
 mod invariance;
 mod layers;
+mod local;
 mod modes;
 mod outliers;
 mod prediction;

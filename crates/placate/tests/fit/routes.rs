@@ -54,7 +54,7 @@ impl Example {
         let options = Options { method, effective_draws: 10_000, ..Options::default() };
         let posterior = self.model(&self.y()).fit(options).unwrap();
         let taken = match posterior.verdict().route {
-            Route::Approximation => Self::Fast,
+            Route::Approximation | Route::Corrected => Self::Fast,
             Route::Quadrature => Self::Quadrature,
             Route::Mcmc(_) => Self::Mcmc,
         };
