@@ -65,7 +65,7 @@ pub fn run(Arguments { names, except, simulations, seed }: &Arguments) -> Result
     subjects.retain(|subject| names.is_empty() || names.iter().any(|name| subject.name().contains(name)));
     subjects.retain(|subject| !except.iter().any(|name| subject.name().contains(name)));
     println!(
-        "| Family | Term | Fits | In bands | p | Least uniform | Coverage (%) | Its range | Fast, quadrature, MCMC (%) | Not reliable |"
+        "| Family | Term | Fits | In bands | p | Least uniform | Coverage (%) | Its range | Fast, corrected, quadrature, MCMC (%) | Not reliable |"
     );
     println!("|---|---|--:|---|--:|---|--:|--:|--:|--:|");
     let mut missed = Vec::new();
@@ -89,9 +89,10 @@ impl Calibration {
         let trials = || self.trials.iter();
         let each = (0..self.trials[0].covered.len())
             .map(|k| percent(trials().map(|trial| trial.covered.get(k) == Some(&true))));
-        let [fast, quadrature, mcmc] = [0, 1, 2].map(|route| percent(trials().map(|fit| fit.route == route)));
+        let [fast, corrected, quadrature, mcmc] =
+            [0, 1, 2, 3].map(|route| percent(trials().map(|fit| fit.route == route)));
         format!(
-            "{} | {} | {:.3} | `{}` | {:.1} | {:.1}–{:.1} | {fast:.0}, {quadrature:.0}, {mcmc:.0} | {}",
+            "{} | {} | {:.3} | `{}` | {:.1} | {:.1}–{:.1} | {fast:.0}, {corrected:.0}, {quadrature:.0}, {mcmc:.0} | {}",
             self.trials.len(),
             if self.p_value < SIGNIFICANCE { "NO" } else { "yes" },
             self.p_value,

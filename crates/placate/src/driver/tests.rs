@@ -2,12 +2,13 @@
 
 use std::sync::Mutex;
 
-use super::conclude;
+use super::{Conclusion, conclude};
 use crate::inference::check::{Cause, SelfCheck};
 use crate::inference::fast::{Approximation, Conditional, approximate};
+use crate::inference::tolerances::check::ALLOWANCE;
 use crate::inference::{Diagnostics, Method, Options, Progress};
 use crate::integration::Point;
-use crate::testing::{model_of, simulated_model};
+use crate::testing::{assert_close, model_of, simulated_model};
 use crate::{Model, Route, Verdict};
 
 /// So few that MCMC would leave an error of 0.32 sd.
@@ -53,21 +54,19 @@ fn auto_hands_sparse_crossed_data_to_mcmc_and_says_so() {
 fn the_fast_answer_is_kept_only_while_mcmc_could_do_no_better() {
     let (model, mut fast) = passing();
     let (targets, options) = (fast.estimate(model.system().unwrap()).targets, Options::default());
-    for (error, is_reliable) in [(0.09, true), (0.11, false), (0.3, false)] {
-        fast.integral.error = error;
-        let (estimate, verdict) = conclude(&model, &fast, FEW_DRAWS, &options).unwrap();
+    for (error, is_reliable) in [(0.099, true), (0.101, false), (0.3, false)] {
+        fast.integral.error = error / ALLOWANCE;
+        let Conclusion { estimate, verdict, .. } = conclude(&model, &fast, FEW_DRAWS, &options).unwrap();
         assert_eq!(estimate.targets, targets);
-        assert_eq!(
-            (verdict.route, verdict.reliable, verdict.fast_error),
-            (Route::Approximation, is_reliable, Some(error))
-        );
+        assert_eq!((verdict.route, verdict.reliable), (Route::Approximation, is_reliable));
+        assert_close(verdict.fast_error.unwrap(), error, 1e-12);
         assert_eq!(verdict.text.starts_with("NOT RELIABLE"), !is_reliable);
-        assert!(verdict.text.contains("It was kept"), "{}", verdict.text);
+        assert_eq!(verdict.text.contains("It was kept"), !is_reliable, "{}", verdict.text);
     }
 
     // MCMC then takes over, and admits that it stopped short.
     fast.integral.error = 0.4;
-    let (_, verdict) = conclude(&model, &fast, FEW_DRAWS, &options).unwrap();
+    let verdict = conclude(&model, &fast, FEW_DRAWS, &options).unwrap().verdict;
     assert!(matches!(verdict.route, Route::Mcmc(Diagnostics { draws: ..=600, .. })) && !verdict.reliable);
     assert!(
         verdict.text.contains("the Monte Carlo error is still large") && verdict.text.contains("its limit")
@@ -96,7 +95,7 @@ fn each_cause_of_error_fails_the_fast_answer_by_name() {
         let (model, mut fast) = passing();
         spoil(&mut fast);
         let options = Options { method: Method::Laplace, ..Options::default() };
-        let (_, Verdict { reliable, text, .. }) = conclude(&model, &fast, FEW_DRAWS, &options).unwrap();
+        let Verdict { reliable, text, .. } = conclude(&model, &fast, FEW_DRAWS, &options).unwrap().verdict;
         assert!(
             !reliable && text.starts_with("NOT RELIABLE") && text.contains(cause.words()),
             "{cause:?}: {text}"

@@ -9,7 +9,7 @@ use super::jitter::Jitter;
 use crate::Result;
 use crate::family::Hypers;
 use crate::inference::Latent;
-use crate::inference::fast::{Coupling, Gaussian, Propagator, Sites};
+use crate::inference::fast::{Gaussian, Sites};
 use crate::inference::grouped::Groups;
 use crate::inference::local::{Clusters, Mender};
 use crate::inference::mcmc::Continuation;
@@ -232,29 +232,26 @@ impl Posterior {
                     (natural, x)
                 });
             }),
-            Latent::Corrected => {
-                let (assigned, mut clusters) = (self.assign_points(), None);
-                self.revisit()?.each(|point, solved, state| {
-                    let clusters = clusters.get_or_insert_with(|| Clusters::find(solved).0);
+            Latent::Conditional | Latent::Corrected => {
+                let (assigned, mut clusters) = (self.assign_points(), Clusters(Vec::new()));
+                let is_corrected = matches!(joint.latent, Latent::Corrected);
+                let is_skewed = is_corrected || detail.skewed && !system.family.is_quadratic();
+                self.revisit()?.run(is_corrected || detail.skewed, |point, solved, state| {
+                    if is_corrected {
+                        _ = solved.settle_tightly(&system.hypers.theta(&self.points[point].1), Some(&state));
+                        if point == 0 {
+                            clusters = Clusters::find(solved).0;
+                        }
+                    }
                     let own: Vec<usize> =
                         (0..count).filter(|&index| assigned[sample(index)] == point).collect();
-                    _ = solved.settle_tightly(&system.hypers.theta(&self.points[point].1), Some(&state));
-                    let mender = Mender::new(solved, state.hypers, clusters);
+                    let mender =
+                        (is_skewed && !own.is_empty()).then(|| Mender::new(solved, state.hypers, &clusters));
                     emit(&own, &|index, rng| {
-                        let mut x = skewed_draw(solved, Some(&mender.cumulants), rng);
-                        mender.mend(&mut x, rng);
-                        (member(&joint.hypers, index), x)
-                    });
-                })
-            }
-            Latent::Conditional => {
-                let assigned = self.assign_points();
-                self.revisit()?.run(detail.skewed, |point, solved, _| {
-                    let own: Vec<usize> =
-                        (0..count).filter(|&index| assigned[sample(index)] == point).collect();
-                    let cumulants = detail.skewed.then(|| Coupling::new(solved).cumulants);
-                    emit(&own, &|index, rng| {
-                        (jittered(index, rng), skewed_draw(solved, cumulants.as_deref(), rng))
+                        let (natural, mut x) = (jittered(index, rng), solved.gaussian.deviation(rng));
+                        mender.as_ref().inspect(|mender| mender.mend(&mut x, rng));
+                        add_scaled(&mut x, 1.0, &solved.gaussian.mean);
+                        (natural, x)
                     });
                 })
             }
@@ -292,23 +289,4 @@ impl Posterior {
         }
         assigned
     }
-}
-
-/// m + ξ + ΣAᵀ[t·((Aξ)² − v)/6] for Gaussian ξ. The quadratic term gives every linear combination the
-/// skewness that its marginal has, and keeps the means and the constraints.
-fn skewed_draw(solved: &Propagator<'_>, cumulants: Option<&[f64]>, rng: &mut ChaCha8Rng) -> Vec<f64> {
-    let (gaussian, system) = (&solved.gaussian, solved.gaussian.system);
-    let mut x = gaussian.deviation(rng);
-    if let Some(cumulants) = cumulants.filter(|_| !system.family.is_quadratic()) {
-        let (mut rows, mut bend) = (vec![0.0; system.fitted()], vec![0.0; x.len()]);
-        system.rows.apply(&x, 0, &mut rows);
-        rows.iter_mut()
-            .zip(cumulants.iter().zip(&solved.variances))
-            .for_each(|(row, (cumulant, variance))| *row = cumulant * (*row * *row - variance) / 6.0);
-        system.rows.apply_transposed(&rows, &mut bend);
-        gaussian.factor.solve(&mut bend);
-        add_scaled(&mut x, 1.0, &bend);
-    }
-    add_scaled(&mut x, 1.0, &gaussian.mean);
-    x
 }

@@ -21,7 +21,7 @@ pub(crate) struct Coupling<'a, 'm> {
     solved: &'a Propagator<'m>,
     /// γₖ and tₖ, which are 0 for a row that is left out.
     skewness: Vec<f64>,
-    pub cumulants: Vec<f64>,
+    cumulants: Vec<f64>,
 }
 
 /// Rows drawn with probability proportional to their likely part in the evidence's error, each with

@@ -90,7 +90,7 @@ fn affordable_with(System { analysis, .. }: &System, entries: usize) -> usize {
 
 impl<'m> Evidence<'m> {
     /// Of whole likelihoods, with no correction yet.
-    pub fn new(system: &'m System, options: &'m Options<'m>, shortcuts: Shortcuts) -> Self {
+    pub fn new(system: &'m System, options: &'m Options<'m>, shortcuts: Shortcuts<'m>) -> Self {
         let (probes, sufficient, watched, trial) = Default::default();
         Self {
             system,
@@ -100,7 +100,10 @@ impl<'m> Evidence<'m> {
             rows: None,
             probes,
             known_correction: None,
-            sufficient, watched, trial }
+            sufficient,
+            watched,
+            trial,
+        }
     }
 
     /// Chooses the probes at the mode, and corrects its evidence by them.

@@ -1,4 +1,4 @@
-//! Joint draws that follow each cluster's tilted density.
+//! Joint draws that have the rows' skewness, and follow each cluster's tilted density.
 //!
 //! A draw from the Gaussian keeps a cluster's directions with probability min(1, W/E W), and otherwise takes them from
 //! where the tilted density exceeds the Gaussian. That changes it as seldom as possible, and so keeps what the clusters
@@ -21,8 +21,8 @@ pub(crate) struct Mender<'a, 'm> {
     solved: &'a Propagator<'m>,
     hypers: Hypers,
     clusters: Vec<Excess<'a>>,
-    /// As [`Coupling::cumulants`], of the rows that are in no cluster.
-    pub cumulants: Vec<f64>,
+    /// Of the rows that are in no cluster.
+    rest: Coupling<'a, 'm>,
 }
 
 /// Where one cluster's tilted density exceeds the Gaussian.
@@ -51,15 +51,26 @@ impl<'a, 'm> Mender<'a, 'm> {
             solved,
             hypers,
             clusters: (0..clusters.batches()).into_par_iter().flat_map_iter(batch).collect(),
-            cumulants: Coupling::of_rows(solved, |row| cluster_of[row].is_none()).cumulants,
+            rest: Coupling::of_rows(solved, |row| cluster_of[row].is_none()),
         }
     }
 
-    pub fn mend(&self, x: &mut [f64], rng: &mut ChaCha8Rng) {
+    /// Gives a Gaussian deviation from the mean its skewness.
+    pub fn mend(&self, deviation: &mut [f64], rng: &mut ChaCha8Rng) {
+        let gaussian = &self.solved.gaussian;
+        add_scaled(deviation, 1.0, &gaussian.moved_by(&self.rest.bend(deviation)));
+        if !self.clusters.is_empty() {
+            add_scaled(deviation, 1.0, &gaussian.moved_by(&self.pulls(deviation, rng)));
+        }
+    }
+
+    /// Those that move each cluster which is not kept.
+    fn pulls(&self, deviation: &[f64], rng: &mut ChaCha8Rng) -> Vec<f64> {
         let Propagator { gaussian, fitted_sites: sites, .. } = self.solved;
         let system = gaussian.system;
         let [mut eta, mut kernels, mut pulls] = [(); 3].map(|()| vec![0.0; system.fitted()]);
-        system.evaluate(x, &mut eta);
+        system.apply(deviation, &mut eta);
+        add_scaled(&mut eta, 1.0, &gaussian.eta);
         system.family.kernels(system.observations.all(), &eta, self.hypers, &mut kernels);
         let ln_tilt = |&row: &usize| {
             let (eta, mean) = (eta[row], gaussian.eta[row]);
@@ -77,6 +88,6 @@ impl<'a, 'm> Mender<'a, 'm> {
                 combinations.iter().zip(chosen).map(|(combination, u)| u - dot(combination, &standard));
             directions.add_pulls(changes, &mut pulls);
         }
-        add_scaled(x, 1.0, &gaussian.moved_by(&pulls));
+        pulls
     }
 }
