@@ -2,6 +2,8 @@
 
 use std::cell::LazyCell;
 
+use rayon::prelude::*;
+
 use crate::integration::Cloud;
 use crate::marginal::{Summary, summarise_draws, summarise_weighted};
 use crate::math::largest;
@@ -10,8 +12,8 @@ use crate::system::System;
 
 /// The equally weighted samples that stand for a distribution in few dimensions.
 const SAMPLES: usize = 8192;
-/// Those from which a function of several hyperparameters is summarised.
-const SAMPLES_OF_FUNCTIONS: usize = 4096;
+/// Those from which a function of several hyperparameters is summarised: of up to four, and of more, whose tails are longer.
+const SAMPLES_OF_FUNCTIONS: [usize; 2] = [4096, 8192];
 /// The intervals on which a hyperparameter is taken to be linear in z, over the range of its samples.
 const INTERVALS: usize = 256;
 
@@ -85,8 +87,11 @@ pub(super) fn summarise_hypers(system: &System, cloud: &Cloud) -> Vec<Summary> {
     let hypers = &system.hypers;
     let first = cloud.z.len() - hypers.free().count();
     let reported = LazyCell::new(|| {
-        let members = cloud.resample(SAMPLES_OF_FUNCTIONS);
-        members.iter().map(|member| hypers.reported(&hypers.natural(&member[first..]))).collect::<Vec<_>>()
+        let members = cloud.resample(SAMPLES_OF_FUNCTIONS[usize::from(cloud.z.len() - first > 4)]);
+        members
+            .par_iter()
+            .map(|member| hypers.reported(&hypers.natural(&member[first..])))
+            .collect::<Vec<_>>()
     });
     let is_saturated = system.pattern.size() >= system.fitted();
     let summary = |(report, (_, how)): (usize, &(String, Report))| {

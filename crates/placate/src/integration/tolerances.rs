@@ -279,8 +279,10 @@ pub mod warm_start {
 pub mod sampling {
     /// The points that a run usually takes.
     pub const USUAL_POINTS: f64 = 6000.0;
-    /// The most points, as a multiple of those that take a few seconds, and the fewest that are any use.
-    pub const BUDGET: (usize, usize) = (12, 4000);
+    /// The most points, as a multiple of those that take a few seconds.
+    pub const BUDGET: usize = 12;
+    /// The fewest of those with which that is any use.
+    pub const LEAST_AFFORDABLE: usize = 330;
     /// The points after which a density that has not mixed is given up, however cheap they are.
     pub const MOST_POINTS: usize = 600_000;
     /// The most coordinates over all points, which bounds memory (about 500 MB).
@@ -303,8 +305,11 @@ pub mod sampling {
     pub const FITTED_ROWS: usize = 400;
     /// The fewest trajectories over all chains, and the fewest for each control variate.
     pub const FEWEST_TRAJECTORIES: (usize, usize) = (960, 4);
+    /// A short run can miss a thin tail, and so misjudge its error. It makes this many trajectories if they take no time
+    /// to speak of: up to one for so many of the points that take a few seconds.
+    pub const SPARE_TRAJECTORIES: (usize, usize) = (4000, 180);
     /// The least and the most by which a run is lengthened.
-    pub const GROWTH: (f64, f64) = (1.15, 2.5);
+    pub const GROWTH: (f64, f64) = (1.15, 2.0);
     /// The batches of each chain whose means give the standard errors.
     pub const BATCHES: usize = 8;
     /// The first step, in sds.
@@ -335,6 +340,10 @@ pub mod sampling {
     pub const MIXED: (usize, usize, usize) = (200, 16, 600);
     /// Beyond the fewest, they may be one in this many of those that take a few seconds.
     pub const MIXED_SHARE: usize = 100;
+    /// The standard error, in sds, of a rough answer, which has half the fewest trajectories and no control variates.
+    pub const ROUGH_ERROR: f64 = 0.1;
+    /// A rough answer takes one in this many of them.
+    pub const ROUGH_SHARE: usize = 3;
     /// The draws from the transport with which to bridge to the integral: the fewest, and those for each dimension.
     pub const BRIDGING: (usize, usize) = (600, 30);
 }

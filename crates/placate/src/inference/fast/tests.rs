@@ -2,13 +2,16 @@
 
 use rand::RngExt;
 
+use super::evidence::Evidence;
+use super::frozen::Frozen;
+use super::sufficient::Sufficient;
 use super::{Coupling, FRACTION, Propagator, Revisit, Shortcuts, approximate_with};
 use crate::Model;
 use crate::family::FAMILIES;
 use crate::inference::Options;
 use crate::inference::grouped::Groups;
-use crate::integration::{Restarts, replaced};
-use crate::math::{largest, random_stream, white_noise};
+use crate::integration::{Density, Proxy, Restarts, replaced};
+use crate::math::{Lanes, Real, largest, mean_and_sd, random_stream, white_noise};
 use crate::testing::{assert_close, model_of, simulated_model, slope};
 
 #[test]
@@ -25,6 +28,71 @@ fn the_gradient_matches_finite_differences() {
         for (j, exact) in system.hypers.pull_back(&z, &solve(&z).gradient).into_iter().enumerate() {
             println!("{family} {link} {term} {j}");
             assert_close(exact, slope(|value| solve(&replaced(&z, j, value)).ln_evidence, z[j]), 2e-3);
+        }
+    }
+}
+
+#[test]
+fn frozen_sites_give_a_gaussian_likelihoods_density_in_every_lane() {
+    for (seed, (_, term)) in crate::terms().into_iter().enumerate() {
+        let (model, options) =
+            (simulated_model(term, "gaussian", "identity", seed as u64), Options::default());
+        let system = model.system().unwrap();
+        let solve =
+            |z: &[f64]| Propagator::new(system, 1.0).solve(&system.hypers.theta_at(z), None, 0.0).unwrap();
+        let start: Vec<f64> = system.hypers.free().map(|hyper| hyper.start()).collect();
+        let frozen = Frozen::new(system, &options, Sufficient::new(system, &solve(&start).state));
+        let mut rng = random_stream(seed as u64, 1);
+        let z: Vec<Lanes> =
+            start.iter().map(|z| Lanes::from_fn(|_| z + rng.random_range(-0.5..0.3))).collect();
+        let mut gradient = z.clone();
+        let values = frozen.slopes()(&z, &mut gradient);
+        for (lane, value) in values.0.into_iter().enumerate() {
+            let z: Vec<f64> = z.iter().map(|z| z.0[lane]).collect();
+            let whole = solve(&z);
+            assert_close(value, whole.ln_evidence + z.iter().map(|z| z.ln_normal_pdf()).sum::<f64>(), 1e-8);
+            for (j, slope) in system.hypers.pull_back(&z, &whole.gradient).into_iter().enumerate() {
+                assert_close(gradient[j].0[lane], slope - z[j], 1e-6);
+            }
+        }
+    }
+}
+
+#[test]
+fn frozen_sites_follow_other_families_and_have_their_own_gradient() {
+    for (family, link) in [("poisson", "log"), ("gamma", "log"), ("negbinomial", "log")] {
+        let (model, options) = (simulated_model("(1 + x | group)", family, link, 1), Options::default());
+        let system = model.system().unwrap();
+        let evidence = Evidence {
+            system,
+            options: &options,
+            shortcuts: Shortcuts::of(system),
+            power: 1.0,
+            rows: None,
+            probes: Default::default(),
+            sufficient: Default::default(),
+            watched: None,
+            trial: Default::default(),
+        };
+        let integral = super::approximate(system, &options).unwrap().integral;
+        let (mode, covariance) = (&integral.points[0].1.z, integral.cloud.moments().1);
+        let sds: Vec<f64> = (0..mode.len()).map(|j| covariance[(j, j)].sqrt()).collect();
+        let whole = |z: &[f64]| evidence.slope(&mut evidence.worker(), z, None).unwrap();
+        let proxy = evidence.proxy(mode, &sds, &whole(mode).start).unwrap();
+        let at = |z: &[f64]| {
+            let (z, mut gradient) =
+                (Vec::from_iter(z.iter().map(|&z| Lanes::all(z))), vec![Lanes::ZERO; z.len()]);
+            (proxy.slopes()(&z, &mut gradient).0[0], gradient)
+        };
+        let members = integral.cloud.resample(40);
+        let gaps = members.iter().map(|z| whole(z).value - at(z).0);
+        assert!(mean_and_sd(gaps).1 < 0.2, "{family}");
+        for (j, exact) in at(&members[7]).1.into_iter().enumerate() {
+            assert_close(
+                exact.0[0],
+                slope(|value| at(&replaced(&members[7], j, value)).0, members[7][j]),
+                1e-4,
+            );
         }
     }
 }

@@ -4,13 +4,16 @@
 //! any number of steps would be a valid move, so each point counts with the chance that it would then be accepted, and the
 //! start keeps the rest.
 
+use std::ops::Range;
+
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand_distr::StandardNormal;
+use rayon::prelude::*;
 
 use super::transport::{Place, Transport};
-use crate::integration::Slopes;
 use crate::integration::tolerances::sampling::*;
+use crate::integration::{Cloud, Slopes};
 use crate::math::{LANES, Lanes, Real, random_stream, vectorised};
 
 /// Points of the trajectories. Each row holds one point in each lane.
@@ -28,6 +31,27 @@ pub(super) struct Draws {
 }
 
 impl Draws {
+    /// Those of several groups, in order.
+    pub fn cloud(all: &[&Self]) -> Cloud {
+        let total = (all.iter().map(|own| own.trajectories.len()).sum::<usize>() * LANES) as f64;
+        let weights =
+            Vec::from_iter(all.iter().flat_map(|own| &own.weights).flat_map(|&own| (own / total).0));
+        let size = all[0].z.len() / all[0].weights.len();
+        let coordinate = |j: usize| {
+            let mut z = Vec::with_capacity(weights.len());
+            all.iter().flat_map(|own| own.z[j..].iter().step_by(size)).for_each(|own| z.extend(own.0));
+            z
+        };
+        Cloud { z: (0..size).into_par_iter().map(coordinate).collect(), weights, ln_mass: 0.0 }
+    }
+
+    /// Each trajectory's.
+    pub fn rows(&self) -> impl Iterator<Item = Range<usize>> {
+        self.trajectories
+            .iter()
+            .scan(0, |first, &(last, _)| Some(std::mem::replace(first, last + 1)..last + 1))
+    }
+
     /// Where each trajectory began, and the log density there. These are equally weighted draws.
     pub fn starts(&self) -> impl DoubleEndedIterator<Item = (&[Lanes], Lanes)> {
         let size = self.z.len() / self.weights.len();

@@ -5,11 +5,12 @@
 
 use faer::Mat;
 
+use super::run::Run;
 use crate::integration::tolerances::BULK_TOLERANCE;
 use crate::integration::tolerances::gap::*;
-use crate::integration::{Cloud, Density, Evaluator, Point, Slopes};
+use crate::integration::{Cloud, Density, Evaluator, Point};
 use crate::math::dense::{moments, solve};
-use crate::math::{LANES, Lanes, dot, mean_and_sd, normalise};
+use crate::math::{dot, mean_and_sd, normalise};
 
 /// The log of the density over the proxy's, at some z.
 #[derive(Default)]
@@ -43,16 +44,11 @@ impl Gaps {
     pub fn measure<D: Density>(
         &mut self,
         evaluator: &Evaluator<'_, D>,
-        slopes: &mut Slopes<'_>,
+        run: &mut Run<'_>,
         members: &[Vec<f64>],
     ) -> Vec<Point<D::Found>> {
         let requests: Vec<_> = members.iter().map(|z| (z.clone(), BULK_TOLERANCE)).collect();
-        let of_proxy = |members: &[Vec<f64>]| {
-            let coordinate = |j: usize| Lanes::from_fn(|lane| members.get(lane).map_or(f64::NAN, |z| z[j]));
-            let z: Vec<Lanes> = (0..members[0].len()).map(coordinate).collect();
-            slopes(&z, &mut z.clone()).0
-        };
-        let values: Vec<f64> = members.chunks(LANES).flat_map(of_proxy).collect();
+        let values = run.values(members);
         let both = evaluator.all(&requests).into_iter().zip(values).filter(|(_, proxy)| proxy.is_finite());
         let add = |(point, proxy): (Result<Point<D::Found>, _>, f64)| {
             point.ok().inspect(|point| {

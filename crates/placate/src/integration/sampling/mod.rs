@@ -11,6 +11,8 @@ mod gap;
 mod regression;
 mod run;
 mod stein;
+#[cfg(test)]
+mod tests;
 mod transport;
 mod whole;
 
@@ -36,7 +38,7 @@ impl<'a, D: Density> Sampler<'a, D> {
     /// `None` if points cost too much, or if one dimension leaves a trajectory no way to turn.
     pub fn new(evaluator: &'a Evaluator<'a, D>, mode: &'a [f64], frame: &'a Frame) -> Option<Self> {
         let sampler = Self { evaluator, mode, frame };
-        (mode.len() > 1 && budget(sampler.affordable()).is_some()).then_some(sampler)
+        (mode.len() > 1 && sampler.affordable() >= LEAST_AFFORDABLE).then_some(sampler)
     }
 
     /// The time that it usually takes, as a share of a few seconds.
@@ -55,15 +57,13 @@ impl<'a, D: Density> Sampler<'a, D> {
         let (mode, start) =
             evaluator.with_worker(|worker| evaluator.evaluate(worker, self.mode, 0.0)).ok()?;
         let sds: Vec<f64> = (0..self.mode.len()).map(|j| self.frame.sd(j)).collect();
-        let proxy = density
-            .proxy_points()
-            .and_then(|points| Some((budget(points)?, density.proxy(self.mode, &sds, &start)?)));
+        let proxy =
+            density.proxy_points().and_then(|points| Some((points, density.proxy(self.mode, &sds, &start)?)));
         let mut run =
-            proxy.as_ref().and_then(|(budget, proxy)| Run::new(&**proxy, self.mode, self.frame, *budget));
+            proxy.as_ref().and_then(|(points, proxy)| Run::new(&**proxy, self.mode, self.frame, *points));
         run.take_if(|run| !self.is_close(run));
         let whole = Whole(evaluator);
-        let mut run =
-            run.or_else(|| Run::new(&whole, self.mode, self.frame, budget(density.affordable())?))?;
+        let mut run = run.or_else(|| Run::new(&whole, self.mode, self.frame, density.affordable()))?;
         let (mut cloud, error) = run.sample(density);
         cloud.ln_mass = run.ln_mass();
         Some(self.mixture(&mut run, cloud, error, mode))
@@ -72,7 +72,7 @@ impl<'a, D: Density> Sampler<'a, D> {
     /// Whether the proxy is near enough to the density, where the chains have lately been, for a regression to do the rest.
     fn is_close(&self, run: &mut Run<'_>) -> bool {
         let (mut gaps, members) = (Gaps::default(), run.latest(FIRST_GAPS));
-        let points = gaps.measure(self.evaluator, run.slopes(), &members);
+        let points = gaps.measure(self.evaluator, run, &members);
         mean_and_sd(gaps.values.iter().zip(&points).map(|(gap, point)| gap - point.correction)).1 < WIDEST
     }
 
@@ -85,12 +85,14 @@ impl<'a, D: Density> Sampler<'a, D> {
         mode: Point<D::Found>,
     ) -> Integral<D::Found> {
         let (affordable, mut gaps) = (self.evaluator.density.affordable(), Gaps::default());
-        let count = MIXED.0.max(MIXED.1 * self.mode.len()).max(MIXED.2.min(affordable / MIXED_SHARE));
-        let sample = gaps.measure(self.evaluator, run.slopes(), &cloud.resample(count));
-        if !self.evaluator.density.is_enough(&cloud) {
-            let missing = gaps.missing().min(MOST_GAPS).min(affordable.saturating_mul(BUDGET.0));
+        let (is_rough, size) = (self.evaluator.density.is_enough(&cloud), self.mode.len());
+        let usual = MIXED.0.max(MIXED.1 * size).max(MIXED.2.min(affordable / MIXED_SHARE));
+        let count = if is_rough { usual / ROUGH_SHARE } else { usual };
+        let sample = gaps.measure(self.evaluator, run, &cloud.resample(count));
+        if !is_rough {
+            let missing = gaps.missing().min(MOST_GAPS).min(affordable.saturating_mul(BUDGET));
             for members in cloud.resample(missing).chunks(count) {
-                gaps.measure(self.evaluator, run.slopes(), members);
+                gaps.measure(self.evaluator, run, members);
             }
         }
         let (error, computed) = (WORST_OF_MANY * error.hypot(gaps.correct(&mut cloud)), sample.len());
@@ -100,9 +102,4 @@ impl<'a, D: Density> Sampler<'a, D> {
         let points = weights.into_iter().zip(points).collect();
         Integral { points, cloud, error: error.max(mismatch), failed_mass, modes: 1 }
     }
-}
-
-/// The most points to evaluate, given how many take a few seconds; `None` if those are too few to be any use.
-fn budget(affordable: usize) -> Option<usize> {
-    Some(affordable.saturating_mul(BUDGET.0).min(MOST_POINTS)).filter(|&budget| budget >= BUDGET.1)
 }

@@ -22,19 +22,21 @@ pub(super) struct Run<'a> {
     size: usize,
     transport: Transport,
     step: f64,
-    /// The most points that it may evaluate.
-    budget: usize,
+    /// How many points take a few seconds.
+    affordable: usize,
     /// How many of each chain's trajectories came before the transport was last fitted.
     fitted: usize,
 }
 
 impl<'a> Run<'a> {
-    /// Starts the chains at the mode, and warms them up.
-    pub fn new(proxy: &'a dyn Proxy, mode: &[f64], frame: &Frame, budget: usize) -> Option<Self> {
+    /// Starts the chains at the mode, and warms them up. `None` if too few points are `affordable`.
+    pub fn new(proxy: &'a dyn Proxy, mode: &[f64], frame: &Frame, affordable: usize) -> Option<Self> {
+        if affordable < LEAST_AFFORDABLE {
+            return None;
+        }
         let groups = (0..GROUPS).into_par_iter().map(|index| Chains::new(proxy.slopes(), mode, index));
         let (groups, transport) = (groups.collect::<Option<_>>()?, Transport::linear(frame.clone()));
-        let budget = budget.min(MOST_COORDINATES / mode.len());
-        let mut run = Self { groups, size: mode.len(), transport, step: FIRST_STEP, budget, fitted: 0 };
+        let mut run = Self { groups, size: mode.len(), transport, step: FIRST_STEP, affordable, fitted: 0 };
         run.tune(WARM_UP.0);
         for trajectories in WARM_UP.1 {
             run.transport = run.transport.refitted(&run.draws(), false);
@@ -44,8 +46,18 @@ impl<'a> Run<'a> {
         Some(run)
     }
 
-    pub fn slopes(&mut self) -> &mut Slopes<'a> {
-        &mut self.groups[0].slopes
+    /// The proxy at each z.
+    pub fn values(&mut self, members: &[Vec<f64>]) -> Vec<f64> {
+        let (size, shares) = (self.size, members.par_chunks(members.len().div_ceil(GROUPS).max(1)));
+        let share = |(chains, members): (&mut Chains<'_>, &[Vec<f64>])| {
+            Vec::from_iter(members.chunks(LANES).flat_map(|members| {
+                let coordinate =
+                    |j: usize| Lanes::from_fn(|lane| members.get(lane).map_or(f64::NAN, |z| z[j]));
+                let z: Vec<Lanes> = (0..size).map(coordinate).collect();
+                (chains.slopes)(&z, &mut z.clone()).0.into_iter().take(members.len())
+            }))
+        };
+        self.groups.par_iter_mut().zip(shares).flat_map_iter(share).collect()
     }
 
     /// Where each chain's last few trajectories began.
@@ -64,8 +76,16 @@ impl<'a> Run<'a> {
     pub fn sample(&mut self, density: &impl Density) -> (Cloud, f64) {
         let fewest = FEWEST_TRAJECTORIES.0.max(FEWEST_TRAJECTORIES.1 * stein::count(self.size));
         let (mut wanted, target) = (fewest.div_ceil(GROUPS * LANES), ERROR / WORST_OF_MANY);
+        let budget =
+            self.affordable.saturating_mul(BUDGET).min(MOST_POINTS).min(MOST_COORDINATES / self.size);
+        let spare = SPARE_TRAJECTORIES.0.min(self.affordable / SPARE_TRAJECTORIES.1) / (GROUPS * LANES);
         self.learn();
         self.take_draws();
+        self.advance(FEWEST_TRAJECTORIES.0 / (2 * GROUPS * LANES));
+        let rough = Draws::cloud(&self.draws());
+        if density.is_enough(&rough) {
+            return (rough, ROUGH_ERROR);
+        }
         self.advance(wanted / 2);
         loop {
             if self.length() >= 2 * self.fitted {
@@ -74,14 +94,19 @@ impl<'a> Run<'a> {
             }
             let (points, length) = (self.points(), self.length());
             self.advance(wanted);
-            let (cloud, error) = stein::controlled(&self.draws(), |j, z| density.reported(j, z));
+            let mut cloud = Draws::cloud(&self.draws());
+            let error = stein::control(&self.draws(), &mut cloud, |j, z| density.reported(j, z));
             let doubling = (self.points() - points) * wanted / (wanted - length);
-            let affordable = 1.0 + self.budget.saturating_sub(self.points()) as f64 / doubling as f64;
-            if error <= target || !error.is_finite() || affordable < GROWTH.0 || density.is_enough(&cloud) {
+            let affordable = 1.0 + budget.saturating_sub(self.points()) as f64 / doubling as f64;
+            if error <= target && wanted >= spare
+                || !error.is_finite()
+                || affordable < GROWTH.0
+                || density.is_enough(&cloud)
+            {
                 return (cloud, error);
             }
-            wanted =
-                ((error / target).powi(2).clamp(GROWTH.0, GROWTH.1).min(affordable) * wanted as f64) as usize;
+            let growth = (error / target).powi(2).clamp(GROWTH.0, GROWTH.1).min(affordable);
+            wanted = spare.max((growth * wanted as f64) as usize);
         }
     }
 

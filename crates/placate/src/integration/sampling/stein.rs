@@ -28,23 +28,17 @@ pub(super) fn count(size: usize) -> usize {
     size * (1 + 2 * CENTRES.len())
 }
 
-/// The reweighted draws. Also the largest standard error, in sds, of a mean, a median or half an end of an interval, judged
-/// from batches of each chain. `reported(j, z)` is a coordinate on the scale that the user sees.
-pub(super) fn controlled(all: &[&Draws], reported: impl Fn(usize, f64) -> f64 + Sync) -> (Cloud, f64) {
-    let (size, length) = (all[0].z.len() / all[0].weights.len(), all[0].trajectories.len());
-    let (rows, variates) = (all.len() * length * LANES, count(size));
-    let weights: Vec<f64> =
-        all.iter().flat_map(|own| &own.weights).flat_map(|own| (*own / rows as f64).0).collect();
-    let coordinate = |j: usize| {
-        let mut z = Vec::with_capacity(weights.len());
-        all.iter().flat_map(|own| own.z[j..].iter().step_by(size)).for_each(|own| z.extend(own.0));
-        let marginal = Marginal::new(&z, &weights, |z| reported(j, z));
-        (z, marginal)
-    };
-    let (z, marginals): (Vec<_>, Vec<_>) = (0..size).into_par_iter().map(coordinate).unzip();
-    let directions = directions(all[0], size);
-    let sums: Vec<_> = all.par_iter().map(|own| tabulate(own, &marginals, &directions)).collect();
-    let mut sums = table(&sums.concat(), variates + STATISTICS * size);
+/// Reweights the `cloud` of these draws. Returns the largest standard error, in sds, of a mean, a median or half an end of an
+/// interval, judged from batches of each chain. `reported(j, z)` is a coordinate on the scale that the user sees.
+pub(super) fn control(all: &[&Draws], cloud: &mut Cloud, reported: impl Fn(usize, f64) -> f64 + Sync) -> f64 {
+    let (size, length) = (cloud.z.len(), all[0].trajectories.len());
+    let (rows, variates, width) = (all.len() * length * LANES, count(size), count(size) + STATISTICS * size);
+    let marginal = |(j, z): (usize, &Vec<f64>)| Marginal::new(z, &cloud.weights, |z| reported(j, z));
+    let marginals: Vec<_> = cloud.z.par_iter().enumerate().map(marginal).collect();
+    let (directions, mut sums) = (directions(all[0], size), vec![Lanes::ZERO; all.len() * length * width]);
+    let groups = all.par_iter().zip(sums.par_chunks_mut(length * width));
+    groups.for_each(|(own, sums)| tabulate(own, &marginals, &directions, sums));
+    let mut sums = table(&sums, width);
     let means = centre(&mut sums, &vec![1.0; rows]);
 
     let (controls, statistics) = sums.as_ref().split_at_col(variates);
@@ -66,20 +60,15 @@ pub(super) fn controlled(all: &[&Draws], reported: impl Fn(usize, f64) -> f64 + 
         / (rows - variates) as f64;
 
     let shares = controls * factor.solve(Mat::from_fn(variates, 1, |k, _| means[k]));
-    let (mut weights, mut row) = (weights, 0);
-    for (group, own) in all.iter().enumerate() {
-        let first = row;
-        for (trajectory, &(last, _)) in (group * length..).zip(&own.trajectories) {
-            for (k, weight) in weights[row * LANES..(first + last + 1) * LANES].iter_mut().enumerate() {
-                *weight *=
-                    (1.0 - (rows as f64).sqrt() * shares[(trajectory * LANES + k % LANES, 0)]).max(0.0);
-            }
-            row = first + last + 1;
-        }
+    let mut weights = cloud.weights.as_chunks_mut::<LANES>().0.iter_mut();
+    let lengths = all.iter().flat_map(|own| own.rows().map(|rows| rows.len()));
+    for (length, shares) in lengths.zip(shares.col_as_slice(0).chunks(LANES)) {
+        let kept = Lanes::from_fn(|lane| (1.0 - (rows as f64).sqrt() * shares[lane]).max(0.0));
+        weights.by_ref().take(length).for_each(|weights| *weights = (kept * Lanes(*weights)).0);
     }
-    let total: f64 = weights.iter().sum();
-    weights.iter_mut().for_each(|weight| *weight /= total);
-    (Cloud { z, weights, ln_mass: 0.0 }, if total > 0.0 { error } else { f64::INFINITY })
+    let total: f64 = cloud.weights.iter().sum();
+    cloud.weights.iter_mut().for_each(|weight| *weight /= total);
+    if total > 0.0 { error } else { f64::INFINITY }
 }
 
 /// The inverse of the gradients' covariance, which stands for the density's.
@@ -111,18 +100,17 @@ impl Marginal {
 }
 
 /// For each trajectory, the means of the control variates and then of the statistics.
-fn tabulate(draws: &Draws, marginals: &[Marginal], directions: &Mat<f64>) -> Vec<Lanes> {
+fn tabulate(draws: &Draws, marginals: &[Marginal], directions: &Mat<f64>, sums: &mut [Lanes]) {
     let (size, one) = (marginals.len(), Lanes::all(1.0));
-    let (width, mut along, mut first) = (count(size) + STATISTICS * size, vec![Lanes::ZERO; size], 0);
-    let mut sums = vec![Lanes::ZERO; draws.trajectories.len() * width];
+    let (width, mut along) = (sums.len() / draws.trajectories.len(), vec![Lanes::ZERO; size]);
     let shrinks = CENTRES.map(|centre| (-2.0 * SHARPNESS * centre).exp());
     let each = count(1);
     vectorised(
         #[inline(always)]
         || {
-            for (sums, &(last, _)) in sums.chunks_mut(width).zip(&draws.trajectories) {
+            for (sums, rows) in sums.chunks_mut(width).zip(draws.rows()) {
                 let (variates, statistics) = sums.split_at_mut(each * size);
-                for row in std::mem::replace(&mut first, last + 1)..last + 1 {
+                for row in rows {
                     let (weight, gradient) = (draws.weights[row], &draws.gradients[row * size..][..size]);
                     times_lanes(directions, gradient, &mut along);
                     for (j, Marginal(own, quantiles)) in marginals.iter().enumerate() {
@@ -152,5 +140,4 @@ fn tabulate(draws: &Draws, marginals: &[Marginal], directions: &Mat<f64>) -> Vec
             }
         },
     );
-    sums
 }
