@@ -234,8 +234,7 @@ impl<'m> Density for Evidence<'m> {
     fn proxy(&self, mode: &[f64], sds: &[f64], start: &State) -> Option<Box<dyn Proxy + '_>> {
         let sufficient =
             self.sufficient.get().cloned().unwrap_or_else(|| Sufficient::new(self.system, start));
-        let (System { family, family_hypers, .. }, frozen) =
-            (self.system, Frozen::new(self.system, self.options, sufficient));
+        let (System { family, family_hypers, .. }, frozen) = (self.system, Frozen::new(self, sufficient));
         let is_scaled = !family.is_quadratic() && !family_hypers.is_empty();
         Some(Box::new(if is_scaled { frozen.dispersed(self, mode, start, *sds.last()?)? } else { frozen }))
     }

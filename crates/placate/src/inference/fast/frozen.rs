@@ -4,6 +4,7 @@
 use placate_sparse::{Layout, Lockstep};
 
 use super::dispersion::Dispersion;
+use super::evidence::{Evidence, KnownCorrection};
 use super::sufficient::Sufficient;
 use crate::inference::{Options, Progress};
 use crate::integration::{Proxy, Slopes};
@@ -13,6 +14,7 @@ use crate::system::System;
 pub(super) struct Frozen<'m> {
     system: &'m System,
     options: &'m Options<'m>,
+    known_correction: Option<KnownCorrection<'m>>,
     sufficient: Sufficient,
     /// For a family that has a hyperparameter, but is not Gaussian.
     pub dispersion: Option<Dispersion>,
@@ -35,7 +37,8 @@ struct Solved {
 }
 
 impl<'m> Frozen<'m> {
-    pub fn new(system: &'m System, options: &'m Options<'m>, sufficient: Sufficient) -> Self {
+    pub fn new(evidence: &Evidence<'m>, sufficient: Sufficient) -> Self {
+        let &Evidence { system, options, known_correction, .. } = evidence;
         let layout = Layout::new(&system.analysis);
         let (mut gram, mut columns) = (vec![0.0; layout.count()], vec![Vec::new(); system.pattern.size()]);
         for (position, (i, j)) in system.pattern.entries().enumerate() {
@@ -43,7 +46,7 @@ impl<'m> Frozen<'m> {
             gram[slot] = sufficient.gram[position];
             columns[j].extend((weight != 0.0).then_some((i as u32, slot as u32, weight)));
         }
-        Self { system, options, sufficient, dispersion: None, layout, gram, columns }
+        Self { system, options, known_correction, sufficient, dispersion: None, layout, gram, columns }
     }
 
     fn at(&self, factor: &mut Lockstep<'_>, z: &[Lanes], gradient: &mut [Lanes]) -> Lanes {
@@ -91,6 +94,11 @@ impl<'m> Frozen<'m> {
                 value += z.0[lane].ln_normal_pdf();
             }
             gradient[z.len() - 1].0[lane] += in_ln_ratio * ln_ratio.slope + level.slope;
+            if let Some(known) = self.known_correction {
+                let (correction, slopes) = known(&z.iter().map(|z| z.0[lane]).collect::<Vec<_>>());
+                gradient.iter_mut().zip(slopes).for_each(|(total, slope)| total.0[lane] += slope);
+                value += correction;
+            }
             value + level.value
         })
     }

@@ -41,7 +41,10 @@ fn frozen_sites_give_a_gaussian_likelihoods_density_in_every_lane() {
         let solve =
             |z: &[f64]| Propagator::new(system, 1.0).solve(&system.hypers.theta_at(z), None, 0.0).unwrap();
         let start: Vec<f64> = system.hypers.free().map(|hyper| hyper.start()).collect();
-        let frozen = Frozen::new(system, &options, Sufficient::new(system, &solve(&start).state));
+        let frozen = Frozen::new(
+            &Evidence::new(system, &options, Shortcuts::of(system)),
+            Sufficient::new(system, &solve(&start).state),
+        );
         let mut rng = random_stream(seed as u64, 1);
         let z: Vec<Lanes> =
             start.iter().map(|z| Lanes::from_fn(|_| z + rng.random_range(-0.5..0.3))).collect();
@@ -63,17 +66,7 @@ fn frozen_sites_follow_other_families_and_have_their_own_gradient() {
     for (family, link) in [("poisson", "log"), ("gamma", "log"), ("negbinomial", "log")] {
         let (model, options) = (simulated_model("(1 + x | group)", family, link, 1), Options::default());
         let system = model.system().unwrap();
-        let evidence = Evidence {
-            system,
-            options: &options,
-            shortcuts: Shortcuts::of(system),
-            power: 1.0,
-            rows: None,
-            probes: Default::default(),
-            sufficient: Default::default(),
-            watched: None,
-            trial: Default::default(),
-        };
+        let evidence = Evidence::new(system, &options, Shortcuts::of(system));
         let integral = super::approximate(system, &options).unwrap().integral;
         let (mode, covariance) = (&integral.points[0].1.z, integral.cloud.moments().1);
         let sds: Vec<f64> = (0..mode.len()).map(|j| covariance[(j, j)].sqrt()).collect();

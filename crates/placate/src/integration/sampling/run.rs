@@ -10,7 +10,7 @@ use super::transport::{Place, Transport};
 use crate::integration::bridge::ln_evidence;
 use crate::integration::surrogate::Frame;
 use crate::integration::tolerances::sampling::*;
-use crate::integration::{Cloud, Density, Proxy, Slopes};
+use crate::integration::{Cloud, Density, Proxy};
 use crate::math::{LANES, Lanes, Real, random_stream};
 
 /// Their multiples' fractions cover a square evenly. They are the inverse of the plastic number, and its square.
@@ -139,7 +139,7 @@ impl<'a> Run<'a> {
     }
 
     /// The points that have been evaluated.
-    pub fn points(&self) -> usize {
+    fn points(&self) -> usize {
         self.groups.iter().map(|chains| LANES * chains.steps).sum()
     }
 
