@@ -1,17 +1,18 @@
 //! Integration over a few parameters z, given a log density that is costly but comes with its gradient.
 //! This is "Integration" in `docs/method.md`.
 //!
-//! [`search`] finds the mode, and [`star`] measures the curvature there. [`explore`] then adds points where an
+//! [`search`] finds the mode, and [`star`] measures the curvature there. The [`design`] then adds points where an
 //! interpolant of the log density ([`surrogate`]) is least sure and the mass is ([`acquisition`]), until it predicts
 //! new points well. The interpolant, integrated over a quasi-random [`cloud`], gives the marginals of z and the
 //! evidence; [`weights`] turns that cloud into a weight for each point, with which to mix whatever else was computed
 //! there. In many dimensions [`importance`] sampling tests the result, and where the interpolant would be slow or
-//! has failed, [`sampling`] makes the cloud instead. [`profile`] and [`modes`] look for other modes, and the same is
+//! has failed, [`explore`] has [`sampling`] make the cloud instead. [`profile`] and [`modes`] look for other modes, and the same is
 //! done there. Every threshold is in [`tolerances`].
 
 mod acquisition;
 pub(crate) mod bridge;
 mod cloud;
+mod design;
 mod evaluator;
 mod explore;
 mod importance;
