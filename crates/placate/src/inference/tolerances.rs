@@ -44,8 +44,9 @@ pub mod large {
     pub const ROWLESS_ROWS: usize = 2000;
     /// The least work of that pass, over a factorisation's, that repays factorising some points twice.
     pub const LEAST_ROW_SHARE: f64 = 1.0;
-    /// The targets of each kind that are watched, besides the extreme ones.
-    pub const WATCHED: usize = 24;
+    /// Besides the extreme ones, the fitted rows that are watched, which vary in the most ways, and the targets of
+    /// each other kind.
+    pub const WATCHED: (usize, usize) = (160, 24);
     /// The nats of rounding error in the sufficient statistics' evidence beyond which the rows are used after all.
     pub const MOST_ROUNDING: f64 = 1e-6;
 }

@@ -27,9 +27,17 @@ pub(super) fn suits(system: &System) -> bool {
 
 /// The sufficient statistics about the mean at z, and the targets to watch.
 pub(super) fn reduce(system: &System, z: &[f64]) -> Result<(Sufficient, Vec<usize>), Failure> {
-    let mut solver = Propagator::new(system, 1.0);
-    let settled = solver.settle(&system.hypers.theta_at(z), None, system.sweep_tolerance)?;
-    Ok(rayon::join(|| Sufficient::new(system, &settled.state), || watched(system, &solver.component())))
+    let (theta, mut gaussian) = (system.hypers.theta_at(z), Gaussian::new(system));
+    let (hypers, mut sites) = (system.family_values(&theta), Sites::zeros(system.fitted()));
+    sites.expand(system, hypers, &system.offsets[..system.fitted()]);
+    gaussian.fit(&system.prior.at(&theta), &sites)?;
+    let Gaussian { mut factor, mean, eta, mut matrix, .. } = gaussian;
+    let state = State { sites, hypers, power: 1.0, mean, eta, variances: Vec::new() };
+    let choose = || {
+        factor.invert(&mut matrix);
+        watched(system, &Component::gaussian(system, &state.mean, &matrix, &[]))
+    };
+    Ok(rayon::join(|| Sufficient::new(system, &state), choose))
 }
 
 /// Of the fitted rows, the predicted rows, the coefficients and each term's effects: a spread, and those with the
@@ -51,7 +59,8 @@ fn watched(system: &System, Component { means, sds, .. }: &Component) -> Vec<usi
     for kind in kinds.into_iter().filter(|kind| !kind.is_empty()) {
         // Steps of the golden ratio fall in with no period of the data.
         let place = |k: usize| (k as f64 * 0.5 * (5f64.sqrt() - 1.0)).fract() * kind.len() as f64;
-        watched.extend((0..WATCHED).map(|k| kind.start + place(k) as usize));
+        let count = if kind.start == 0 { WATCHED.0 } else { WATCHED.1 };
+        watched.extend((0..count).map(|k| kind.start + place(k) as usize));
         for values in [means, sds] {
             let order = |a: &usize, b: &usize| values[*a].total_cmp(&values[*b]);
             watched.extend(kind.clone().min_by(order).into_iter().chain(kind.clone().max_by(order)));
