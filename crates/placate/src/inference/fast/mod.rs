@@ -116,8 +116,6 @@ struct Shortcuts<'a> {
     /// Whether a valley is crossed only if the residuals suggest it.
     screens_valleys: bool,
     is_enough: IsEnough<'a>,
-    /// Whether the points are [`rowless`].
-    is_rowless: bool,
 }
 
 impl Shortcuts<'_> {
@@ -127,7 +125,6 @@ impl Shortcuts<'_> {
             tolerance: system.sweep_tolerance,
             drops_probes: is_large,
             is_enough: &|_| false,
-            is_rowless: rowless::suits(system),
             screens_valleys: affordable(system) < large::CHEAP_POINTS,
             restarts: if is_large { Restarts::PriorMedian } else { Restarts::PriorMedianOrTails },
         }
@@ -162,7 +159,7 @@ fn approximate_with(
     let rows = (!is_concave).then(|| RowsByNode::new(system));
     let evidence =
         |power: f64| Evidence { power, rows: rows.as_ref(), ..Evidence::new(system, options, shortcuts) };
-    if shortcuts.is_rowless
+    if rowless::suits(system)
         && let Ok((sufficient, watched)) = rowless::reduce(system, &start)
     {
         let reduced = Evidence { sufficient: sufficient.into(), watched: Some(watched), ..evidence(1.0) };

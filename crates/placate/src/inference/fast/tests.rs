@@ -11,6 +11,7 @@ use crate::family::FAMILIES;
 use crate::inference::Options;
 use crate::inference::grouped::Groups;
 use crate::integration::{Density, Proxy, Restarts, replaced};
+use crate::marginal::summarise_mixture;
 use crate::math::{Lanes, Real, largest, mean_and_sd, random_stream, white_noise};
 use crate::testing::{assert_close, model_of, simulated_model, slope};
 
@@ -193,19 +194,24 @@ fn points_without_rows_change_no_answer() {
     ] {
         let model = measurements(formula, family, noise);
         let (system, options) = (model.system().unwrap(), Options::default());
-        let with_rows = Shortcuts { is_rowless: false, ..Shortcuts::of(system) };
-        let [cut, whole] =
-            [Shortcuts::of(system), with_rows].map(|own| approximate_with(system, &options, own).unwrap());
-        assert_eq!(cut.components().len() < cut.integral.points.len(), is_rowless, "{formula}");
-        let [cut, whole] = [cut, whole].map(|fast| fast.estimate(system));
-        for (cut, whole) in
-            cut.targets.iter().chain(&cut.hypers).zip(whole.targets.iter().chain(&whole.hypers))
-        {
+        let fast = approximate_with(system, &options, Shortcuts::of(system)).unwrap();
+        assert_eq!(fast.components().len() < fast.integral.points.len(), is_rowless, "{formula}");
+
+        // Every point again, from its rows.
+        let (mut solver, mut components) = (Propagator::new(system, 1.0), Vec::new());
+        for (weight, point) in &fast.integral.points {
+            let ln_evidence =
+                solver.solve(&system.hypers.theta_at(&point.z), None, 1e-9).unwrap().ln_evidence;
+            let ln_prior: f64 = point.z.iter().map(|z| z.ln_normal_pdf()).sum();
+            assert!(!is_rowless || (point.value - ln_evidence - ln_prior).abs() < 1e-4, "{formula}");
+            components.push((*weight, solver.component()));
+        }
+        let whole = summarise_mixture(&components.iter().map(|own| (own.0, &own.1)).collect::<Vec<_>>());
+        for (cut, whole) in fast.estimate(system).targets.iter().zip(whole) {
             for (found, exact) in cut.values().into_iter().zip(whole.values()) {
                 assert!((found - exact).abs() <= 0.03 * whole.sd, "{formula}: {cut:?}, {whole:?}");
             }
         }
-        assert_close(cut.ln_marginal_likelihood - whole.ln_marginal_likelihood, 0.0, 0.01);
     }
 }
 
