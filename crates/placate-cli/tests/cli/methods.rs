@@ -40,7 +40,7 @@ fn a_long_wait_is_told_through_a_pipe_and_a_short_one_is_not() {
         assert_eq!(fit(folder.path(), "count ~ 1", "poisson").args(flags).unwrap().stderr, b"");
     }
     // This would take minutes, and is stopped at its first note.
-    let rows = (0..50_000).map(|row| format!("{},{row}\n", row * row % 7));
+    let rows = (0..50_000u64).map(|row| format!("{},{row}\n", row * row % 7));
     fs::write(folder.path().join("data.csv"), "y,t\n".to_owned() + &rows.collect::<String>()).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_placate"));
     command.args(["fit", "y ~ rw1(t)", "--data", "data.csv", "--family", "poisson", "--method", "mcmc"]);
