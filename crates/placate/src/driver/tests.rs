@@ -23,14 +23,16 @@ fn passing() -> (Model, Approximation) {
 }
 
 #[test]
-fn auto_hands_sparse_crossed_data_to_mcmc_and_says_so() {
-    let column = |value: fn(usize) -> usize| (0..36).map(|row| value(row) as f64).collect::<Vec<_>>();
+fn auto_hands_crossed_effects_with_two_modes_to_mcmc_and_says_so() {
+    // The first group's two rows disagree, and either may be the outlier.
+    let column = |value: fn(usize) -> f64| (0..24).map(value).collect::<Vec<_>>();
     let columns = [
-        ("y", column(|row| usize::from(row / 3 % 3 == 0))),
-        ("g", column(|row| row / 3)),
-        ("h", column(|row| row % 4)),
+        ("y", column(|row| (row / 2 * 7 % 5) as f64 + 0.1 * (row as f64).sin() + 4.0 * f64::from(row == 0))),
+        ("g", column(|row| (row / 2) as f64)),
+        ("h", column(|row| (row % 3) as f64)),
     ];
-    let model = || model_of("y ~ (1 | g) + (1 | h)", "binomial", &["g.sd ~ exponential(0.5)"], &columns);
+    let priors = ["family.dof = 3", "family.sd = 0.3", "h.sd = 0.1"];
+    let model = || model_of("y ~ (1 | g) + (1 | h)", "student_t", &priors, &columns);
     let told = Mutex::new(Vec::new());
     let progress = |progress: Progress| told.lock().unwrap().push(progress);
     let options = Options { effective_draws: 400, progress: Some(&progress), ..Options::default() };

@@ -229,6 +229,8 @@ pub mod local {
     pub const FEWEST_MEMBERS: usize = 256;
     pub const SHAPE_MEMBERS: usize = 1024;
     pub const MOST_MEMBERS: usize = 32_768;
+    /// The members after which one that still has too few is sampled again about their mean.
+    pub const PILOT_MEMBERS: usize = 2048;
     /// The standard error, in sds, at which a cluster has enough.
     pub const SAMPLING_ERROR: f64 = 0.015;
     /// The least share of the error of as many independent members that quasi-random ones are taken to have.
@@ -259,8 +261,8 @@ pub mod local {
     /// The sds by which a new integral may lie from the anchors, and the most integrals.
     pub const NEAR_SHIFT: f64 = 0.7;
     pub const MOST_ROUNDS: usize = 4;
-    /// The draws that measure the clusters' interplay, and the standard errors at which it is believed.
-    pub const INTERPLAY_DRAWS: usize = 384;
+    /// The draws that measure the clusters' interplay at first and if it seems large, and the standard errors at which it is believed.
+    pub const INTERPLAY_DRAWS: [usize; 2] = [384, 3072];
     pub const STANDS_OUT: f64 = 3.3;
     /// The sums that threads share out. It is fixed, so that results do not depend on their number.
     pub const PARTS: usize = 4;

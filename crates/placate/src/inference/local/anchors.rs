@@ -10,7 +10,7 @@ use crate::inference::tolerances::check::BIAS_LEFT;
 use crate::inference::tolerances::local::*;
 use crate::integration::{Failure, Integral};
 use crate::marginal::Component;
-use crate::math::{add_scaled, mean_and_sd, weighted_mean_and_sd};
+use crate::math::{add_scaled, largest, mean_and_sd, weighted_mean_and_sd};
 
 /// What was found at each anchor of a surface.
 pub(super) struct Anchors {
@@ -81,7 +81,7 @@ impl Anchors {
             + PER_MISFIT * (self.surface.misfit(&self.corrections) + far);
         SelfCheck::of_integral(integral)
             .or(mean_and_sd(self.unsettled.iter().copied()).0, Cause::Unsettled)
-            .or(coupled.max(over(|own| own.error).0), Cause::Skewed)
+            .or(largest(self.solutions.iter().map(|own| own.error)).max(coupled), Cause::Skewed)
             .or(biased, Cause::Biased)
     }
 }

@@ -3,8 +3,7 @@
 //! Two rows with skewness Γᵢ and Γⱼ, and correlation ρ, leave propagation's sds out by up to ΓᵢΓⱼρ²/4. Those for which
 //! that matters are linked, the closest first, for as long as importance sampling can cope with the cluster.
 
-use super::interplay::{interplay, interplay_error};
-use crate::inference::check::{Cause, SelfCheck};
+use super::interplay::{interplay, is_slight};
 use crate::inference::fast::{Coupling, LANES, Propagator};
 use crate::inference::tolerances::local::*;
 
@@ -27,7 +26,7 @@ impl Clusters {
             (clusters, interplay)
         };
         let fine = at(FINE);
-        if SelfCheck::new(interplay_error(&fine.1), Cause::Skewed).passes() { fine } else { at(COARSE) }
+        if is_slight(&fine.1) { fine } else { at(COARSE) }
     }
 
     /// Given the size of each row's whole skewness.

@@ -51,6 +51,8 @@ pub(super) struct Members<'a> {
     solved: &'a Propagator<'a>,
     hypers: Hypers,
     cluster: &'a Directions<'a>,
+    /// The mean and sd of each direction that the proposal expects.
+    expected: Vec<[f64; 2]>,
     /// By direction, as is the gradient of log W.
     pub u: Vec<Vec<f64>>,
     pub gradients: Vec<Vec<f64>>,
@@ -64,13 +66,19 @@ pub(super) struct Members<'a> {
 }
 
 impl<'a> Members<'a> {
-    pub fn new(solved: &'a Propagator<'a>, hypers: Hypers, cluster: &'a Directions<'a>) -> Self {
+    pub fn new(
+        solved: &'a Propagator<'a>,
+        hypers: Hypers,
+        cluster: &'a Directions<'a>,
+        expected: Vec<[f64; 2]>,
+    ) -> Self {
         let [u, gradients] = [(); 2].map(|()| vec![Vec::new(); cluster.loadings.len()]);
         let (ln_tilts, ln_weights, slopes) = (Vec::new(), Vec::new(), vec![0.0; cluster.rows.len()]);
         Self {
             solved,
             hypers,
             cluster,
+            expected,
             u,
             gradients,
             ln_tilts,
@@ -107,13 +115,15 @@ impl<'a> Members<'a> {
     #[inline(always)]
     fn propose(&mut self, block: usize) -> [f64; BLOCK] {
         let block = block ^ self.cluster.index.reverse_bits() >> (usize::BITS - BLOCKS.ilog2());
-        let (scale, mut ln_ratios) = (PROPOSAL.0 + PROPOSAL.1 / self.u.len() as f64, [0.0; BLOCK]);
+        let (width, mut ln_ratios) = (PROPOSAL.0 + PROPOSAL.1 / self.u.len() as f64, [0.0; BLOCK]);
         for (direction, u) in self.u.iter_mut().enumerate() {
-            let (values, ln_scale) = (logistic(direction, block), scale.ln());
+            let [centre, sd] = self.expected[direction];
+            let (values, scale, ln_scale) = (logistic(direction, block), width * sd, (width * sd).ln());
             for (ln_ratio, &value) in ln_ratios.iter_mut().zip(values) {
-                *ln_ratio += (scale * value).ln_normal_pdf() - value + 2.0 * value.softplus() + ln_scale;
+                *ln_ratio +=
+                    (centre + scale * value).ln_normal_pdf() - value + 2.0 * value.softplus() + ln_scale;
             }
-            u.extend(values.iter().map(|value| scale * value));
+            u.extend(values.iter().map(|value| centre + scale * value));
         }
         ln_ratios
     }

@@ -31,9 +31,21 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    /// Doubles the members from `fewest` until the error is small. A cluster has the same ones at every θ.
+    /// Doubles the members from `fewest` until the error is small. A cluster has the same ones at every θ. If it needs many,
+    /// a first sample places the proposal.
     pub fn new(solved: &Propagator<'_>, hypers: Hypers, cluster: &Directions<'_>, fewest: usize) -> Self {
-        let (mut members, mut count) = (Members::new(solved, hypers, cluster), fewest);
+        let draw = |expected| Members::new(solved, hypers, cluster, expected);
+        let first = Self::grown(draw(vec![[0.0, 1.0]; cluster.loadings.len()]), fewest, PILOT_MEMBERS);
+        if first.error < SAMPLING_ERROR {
+            return first;
+        }
+        let mean = first.mean();
+        let moments =
+            |j: usize| [mean[j], (1.0 + first.covariance_change(&mean, j, j)).max(LEAST_VARIANCE).sqrt()];
+        Self::grown(draw((0..mean.len()).map(moments).collect()), first.weights.len(), MOST_MEMBERS)
+    }
+
+    fn grown(mut members: Members<'_>, mut count: usize, most: usize) -> Self {
         loop {
             let sample = vectorised(
                 #[inline(always)]
@@ -42,7 +54,7 @@ impl Sample {
                     Self::of(&members)
                 },
             );
-            if sample.error < SAMPLING_ERROR || count == MOST_MEMBERS {
+            if sample.error < SAMPLING_ERROR || count >= most {
                 return Self {
                     slopes: members.mean_slopes(),
                     u: members.u,
