@@ -284,8 +284,8 @@ pub mod sampling {
     /// The fewest of those with which that is any use.
     pub const LEAST_AFFORDABLE: usize = 330;
     /// The points after which a density that has not mixed is given up, however cheap they are.
-    pub const MOST_POINTS: usize = 600_000;
-    /// The most coordinates over all points, which bounds memory (about 500 MB).
+    pub const MOST_POINTS: usize = 1_500_000;
+    /// The most coordinates over all points, which bounds memory (about 1 GB).
     pub const MOST_COORDINATES: usize = 20_000_000;
     /// The error, in sds, at which an interpolant gives way to sampling, and at which sampling stops.
     pub const ERROR: f64 = 0.065;
@@ -322,7 +322,9 @@ pub mod sampling {
     pub const JITTER: std::ops::Range<f64> = -0.9..0.1;
     /// The length of a trajectory, in radians of a Gaussian's orbit. At π/2 its end is independent of its start.
     pub const DURATION: std::ops::Range<f64> = 1.2..2.6;
-    /// The same in tuning.
+    /// The trajectories after which a density is taken to have long, thin arms, and the factor on their length from then on.
+    pub const HARD: (usize, f64) = (8000, 2.0);
+    /// Their length in tuning.
     pub const TUNING_DURATION: f64 = 1.6;
     /// The most steps of a trajectory.
     pub const MOST_STEPS: f64 = 40.0;

@@ -182,7 +182,12 @@ impl<'a> Run<'a> {
             for trajectory in chains.draws.trajectories.len()..wanted {
                 let [a, b] = STRIDES.map(|stride| (stride * trajectory as f64).fract());
                 let step = self.step * (JITTER.end - (JITTER.end - JITTER.start) * a * a).exp();
-                chains.advance(&self.transport, step, DURATION.start + (DURATION.end - DURATION.start) * b);
+                let stretch = if trajectory * GROUPS * LANES < HARD.0 { 1.0 } else { HARD.1 };
+                chains.advance(
+                    &self.transport,
+                    step,
+                    stretch * (DURATION.start + (DURATION.end - DURATION.start) * b),
+                );
             }
         });
     }
