@@ -9,10 +9,9 @@ use super::jitter::Jitter;
 use crate::Result;
 use crate::family::Hypers;
 use crate::inference::Latent;
-use crate::inference::fast::{Gaussian, Sites};
+use crate::inference::fast::{Coupling, Gaussian, Sites};
 use crate::inference::grouped::Groups;
-use crate::inference::local::{Clusters, Mender};
-use crate::inference::mcmc::Continuation;
+use crate::inference::mcmc::{Continuation, Walkers};
 use crate::math::{add_scaled, mean_and_sd, random_stream, white_noise};
 use crate::model::Model;
 use crate::system::System;
@@ -210,6 +209,9 @@ impl Posterior {
             None => few.iter().map(|series| series[sample(index)]).collect(),
         };
         let all: Vec<usize> = (0..count).collect();
+        let at_point = |assigned: &[usize], point: usize| -> Vec<usize> {
+            (0..count).filter(|&index| assigned[sample(index)] == point).collect()
+        };
         match &joint.latent {
             Latent::Sampled(nodes) => {
                 let (kept, further) =
@@ -232,24 +234,28 @@ impl Posterior {
                     (natural, x)
                 });
             }),
-            Latent::Conditional | Latent::Corrected => {
-                let (assigned, mut clusters) = (self.assign_points(), Clusters(Vec::new()));
-                let is_corrected = matches!(joint.latent, Latent::Corrected);
-                let is_skewed = is_corrected || detail.skewed && !system.family.is_quadratic();
-                self.revisit()?.run(is_corrected || detail.skewed, |point, solved, state| {
-                    if is_corrected {
-                        _ = solved.settle_tightly(&system.hypers.theta(&self.points[point].1), Some(&state));
-                        if point == 0 {
-                            clusters = Clusters::find(solved).0;
-                        }
+            Latent::Corrected => {
+                let (assigned, mut walkers) = (self.assign_points(), Walkers::new(self.revisit()?, seed)?);
+                for point in 0..self.points.len() {
+                    for own in at_point(&assigned, point).chunks(Walkers::BATCH) {
+                        let nodes = walkers.walk(point, own.len())?;
+                        let place = |index: usize| own.partition_point(|&other| other < index);
+                        emit(own, &|index, rng| (jittered(index, rng), nodes[place(index)].clone()));
                     }
-                    let own: Vec<usize> =
-                        (0..count).filter(|&index| assigned[sample(index)] == point).collect();
-                    let mender =
-                        (is_skewed && !own.is_empty()).then(|| Mender::new(solved, state.hypers, &clusters));
-                    emit(&own, &|index, rng| {
+                }
+                Ok(())
+            }
+            Latent::Conditional => {
+                let assigned = self.assign_points();
+                self.revisit()?.run(detail.skewed, |point, solved, _| {
+                    let coupling =
+                        (detail.skewed && !system.family.is_quadratic()).then(|| Coupling::new(solved));
+                    emit(&at_point(&assigned, point), &|index, rng| {
                         let (natural, mut x) = (jittered(index, rng), solved.gaussian.deviation(rng));
-                        mender.as_ref().inspect(|mender| mender.mend(&mut x, rng));
+                        if let Some(coupling) = &coupling {
+                            let bend = solved.gaussian.moved_by(&coupling.bend(&x));
+                            add_scaled(&mut x, 1.0, &bend);
+                        }
                         add_scaled(&mut x, 1.0, &solved.gaussian.mean);
                         (natural, x)
                     });

@@ -168,3 +168,22 @@ fn corrections_do_not_depend_on_the_threads() {
     });
     assert!(one == three);
 }
+
+#[test]
+fn draws_keep_a_slope_that_many_clusters_share() {
+    const GROUPS: usize = 200;
+    let mut rng = seeded(3);
+    let effects = normals(GROUPS, &mut rng);
+    let (g, x): (Vec<f64>, Vec<f64>) =
+        (0..5 * GROUPS).map(|row| ((row / 5) as f64, (row % 5) as f64)).unzip();
+    let chance = |row: usize| logistic(3.0 * effects[row / 5] + 0.3 * x[row] - 3.0);
+    let y: Vec<f64> = (0..5 * GROUPS).map(|row| f64::from(rng.random::<f64>() < chance(row))).collect();
+    let data = table(&[("y", &y), ("x", &x), ("g", &g)]);
+    let posterior = fit("y ~ x + (1 + x | g)", "binomial", &["g.x.sd = 0.2", "g.cor = 0"], &data);
+    assert_corrected(&posterior);
+    // The draws are exact given θ, and owe nothing to the corrections.
+    let all = draws(&posterior, 6000, 1);
+    for (k, (name, found)) in posterior.coefficients().enumerate() {
+        assert_near(&found, &summarise(all.iter().map(|draw| draw[k]).collect()), crate::ACCURACY, name);
+    }
+}

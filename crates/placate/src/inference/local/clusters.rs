@@ -8,7 +8,7 @@ use crate::inference::fast::{Coupling, LANES, Propagator};
 use crate::inference::tolerances::local::*;
 
 /// The rows of each cluster, the largest first. No row is in two.
-pub(crate) struct Clusters(pub Vec<Vec<usize>>);
+pub(super) struct Clusters(pub Vec<Vec<usize>>);
 
 /// Two rows, and their squared correlation.
 type Link = (usize, usize, f64);

@@ -15,7 +15,7 @@ pub(super) struct Directions<'a> {
     pub rows: &'a [usize],
     pub sds: Vec<f64>,
     /// B.
-    pub combinations: Vec<Vec<f64>>,
+    combinations: Vec<Vec<f64>>,
     /// L.
     pub loadings: Vec<Vec<f64>>,
     /// The variance of each row's noise.

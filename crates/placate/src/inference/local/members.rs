@@ -56,8 +56,7 @@ pub(super) struct Members<'a> {
     /// By direction, as is the gradient of log W.
     pub u: Vec<Vec<f64>>,
     pub gradients: Vec<Vec<f64>>,
-    /// log W, and the log of φW over the proposal.
-    pub ln_tilts: Vec<f64>,
+    /// The log of φW over the proposal.
     pub ln_weights: Vec<f64>,
     /// The weighted sums of the slope of log W in each row, and of 1, in units of exp(`top`).
     slopes: Vec<f64>,
@@ -73,7 +72,7 @@ impl<'a> Members<'a> {
         expected: Vec<[f64; 2]>,
     ) -> Self {
         let [u, gradients] = [(); 2].map(|()| vec![Vec::new(); cluster.loadings.len()]);
-        let (ln_tilts, ln_weights, slopes) = (Vec::new(), Vec::new(), vec![0.0; cluster.rows.len()]);
+        let (ln_weights, slopes) = (Vec::new(), vec![0.0; cluster.rows.len()]);
         Self {
             solved,
             hypers,
@@ -81,7 +80,6 @@ impl<'a> Members<'a> {
             expected,
             u,
             gradients,
-            ln_tilts,
             ln_weights,
             slopes,
             total: 0.0,
@@ -98,14 +96,14 @@ impl<'a> Members<'a> {
     pub fn extend(&mut self, count: usize) {
         let (mut copies, mut slopes) = (Observations::default(), vec![[0.0; BLOCK]; self.cluster.rows.len()]);
         for block in self.ln_weights.len() / BLOCK..count / BLOCK {
-            let (mut ln_weights, mut ln_tilts) = (self.propose(block), [0.0; BLOCK]);
+            let mut ln_weights = self.propose(block);
             for (place, slopes) in slopes.iter_mut().enumerate() {
-                add_scaled(&mut ln_tilts, 1.0, &self.tilt(place, block, &mut copies, slopes));
+                add_scaled(&mut ln_weights, 1.0, &self.tilt(place, block, &mut copies, slopes));
             }
             // `max` turns NaN into no weight.
-            (0..BLOCK).for_each(|i| ln_weights[i] = (ln_weights[i] + ln_tilts[i]).max(f64::MIN));
+            ln_weights.iter_mut().for_each(|ln_weight| *ln_weight = ln_weight.max(f64::MIN));
             self.ln_weights.extend(ln_weights);
-            self.ln_tilts.extend(ln_tilts);
+
             self.add_slopes(ln_weights, &slopes);
         }
     }

@@ -3,12 +3,11 @@
 //!
 //! Each of the [`clusters`] has its exact likelihood [`sample`]d along its few [`directions`], with every other row
 //! left to its site. A [`solution`] adds up what they change at one θ, and a [`surface`] carries that from a few such
-//! [`anchors`] to every point of integration. A joint [`draw`] is mended cluster by cluster.
+//! [`anchors`] to every point of integration.
 
 mod anchors;
 mod clusters;
 mod directions;
-mod draw;
 mod interplay;
 mod members;
 mod sample;
@@ -18,8 +17,7 @@ mod surface;
 use rayon::prelude::*;
 
 use anchors::Anchors;
-pub(crate) use clusters::Clusters;
-pub(crate) use draw::Mender;
+use clusters::Clusters;
 use solution::{Corrector, Shapes, Solution};
 use surface::Surface;
 

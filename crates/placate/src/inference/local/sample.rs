@@ -14,11 +14,9 @@ use crate::math::{Real, add_scaled, dot, normalise, sum, vectorised};
 /// A weighted sample of u.
 #[derive(Default)]
 pub(super) struct Sample {
-    pub u: Vec<Vec<f64>>,
+    u: Vec<Vec<f64>>,
     /// They sum to one.
     pub weights: Vec<f64>,
-    /// log W at each member.
-    pub ln_tilts: Vec<f64>,
     /// The mean slope of log W in each standardised row.
     pub slopes: Vec<f64>,
     /// log E W under the Gaussian.
@@ -55,12 +53,7 @@ impl Sample {
                 },
             );
             if sample.error < SAMPLING_ERROR || count >= most {
-                return Self {
-                    slopes: members.mean_slopes(),
-                    u: members.u,
-                    ln_tilts: members.ln_tilts,
-                    ..sample
-                };
+                return Self { slopes: members.mean_slopes(), u: members.u, ..sample };
             }
             count *= 2;
         }

@@ -11,6 +11,7 @@ mod jumps;
 mod nuts;
 mod sampler;
 mod target;
+mod walkers;
 mod warp;
 
 use std::time::Instant;
@@ -19,6 +20,7 @@ pub(crate) use continuation::Continuation;
 pub use diagnostics::Diagnostics;
 use forecast::{Outlook, Schedule};
 use sampler::Sampler;
+pub(crate) use walkers::Walkers;
 
 use super::fast::Approximation;
 use super::tolerances::mcmc::*;
