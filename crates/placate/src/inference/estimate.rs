@@ -40,7 +40,7 @@ pub(crate) struct Joint {
 pub(crate) enum Latent {
     /// The fast method's points.
     Conditional,
-    /// Chains of x alone at those points, since its posterior there is far from Gaussian.
+    /// Chains of x alone, since its posterior is far from Gaussian.
     Corrected,
     /// These samples of each fixed node, and then the groups' grids.
     Grouped(Vec<Vec<f64>>),

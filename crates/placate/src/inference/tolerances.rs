@@ -391,10 +391,8 @@ pub mod mcmc {
     pub const KEPT_RUNS: usize = 4;
     /// The most targets, over all points, whose sites are kept for preconditioning.
     pub const ATLAS_TARGETS: usize = MEMORY / 8;
-    /// The steps in which a chain at fixed θ settles, at first and after it has moved to another point.
-    pub const SETTLING_STEPS: (usize, usize) = (30, 4);
-    /// The draws that are worth such a chain's settling, and those that it makes at once.
-    pub const FEWEST_PER_WALK: usize = 8;
+    /// The steps in which a chain of x alone settles, and the draws that it then makes at once.
+    pub const SETTLING_STEPS: usize = 30;
     pub const DRAWS_PER_WALK: usize = 32;
     /// The sd of the first noise. A full-sized draw from the approximation can lie far behind a likelihood's wall.
     pub const FIRST_NOISE: f64 = 0.3;

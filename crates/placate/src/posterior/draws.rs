@@ -1,5 +1,7 @@
 //! Joint draws, from the posterior or from the prior.
 
+use std::collections::HashMap;
+
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
@@ -236,12 +238,14 @@ impl Posterior {
             }),
             Latent::Corrected => {
                 let (assigned, mut walkers) = (self.assign_points(), Walkers::new(self.revisit()?, seed)?);
-                for point in 0..self.points.len() {
-                    for own in at_point(&assigned, point).chunks(Walkers::BATCH) {
-                        let nodes = walkers.walk(point, own.len())?;
-                        let place = |index: usize| own.partition_point(|&other| other < index);
-                        emit(own, &|index, rng| (jittered(index, rng), nodes[place(index)].clone()));
-                    }
+                let ordered: Vec<usize> =
+                    (0..self.points.len()).flat_map(|point| at_point(&assigned, point)).collect();
+                for own in ordered.chunks(Walkers::BATCH) {
+                    let natural = |&index: &usize| jittered(index, &mut random_stream(seed, index as u64));
+                    let naturals: Vec<Vec<f64>> = own.iter().map(natural).collect();
+                    let nodes = walkers.walk(&naturals)?;
+                    let made: HashMap<_, _> = own.iter().zip(naturals.into_iter().zip(nodes)).collect();
+                    emit(own, &|index, _| made[&index].clone());
                 }
                 Ok(())
             }

@@ -183,6 +183,8 @@ fn draws_keep_a_slope_that_many_clusters_share() {
     assert_corrected(&posterior);
     // The draws are exact given θ, and owe nothing to the corrections.
     let all = draws(&posterior, 6000, 1);
+    let distinct: std::collections::HashSet<u64> = all.iter().map(|draw| draw[0].to_bits()).collect();
+    assert_eq!(distinct.len(), all.len());
     for (k, (name, found)) in posterior.coefficients().enumerate() {
         assert_near(&found, &summarise(all.iter().map(|draw| draw[k]).collect()), crate::ACCURACY, name);
     }

@@ -1,9 +1,11 @@
-//! Exact draws of x at the points of integration, for a posterior whose hyperparameters are known already.
+//! Exact draws of x given each draw of the hyperparameters, for a posterior in which those are known already.
 //!
-//! The noise is nearly independent of θ, so a chain carries it from one point to the next, and soon settles there.
+//! The noise is nearly independent of θ, so a chain carries it from one θ to the next, and needs few steps at each.
 
 use std::cell::RefCell;
+use std::f64::consts::TAU;
 
+use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rayon::prelude::*;
 
@@ -12,6 +14,7 @@ use super::nuts::Nuts;
 use super::target::Target;
 use crate::Result;
 use crate::inference::fast::Revisit;
+use crate::inference::tolerances::ellipse::LEAST_ARC;
 use crate::inference::tolerances::mcmc::*;
 use crate::integration::{Cloud, Failure};
 use crate::math::{random_stream, white_noise};
@@ -20,16 +23,13 @@ use crate::system::System;
 pub(crate) struct Walkers<'m> {
     system: &'m System,
     atlas: Atlas,
-    /// The z of each point.
-    points: Vec<Vec<f64>>,
     chains: Vec<Walker>,
 }
 
 struct Walker {
     rng: ChaCha8Rng,
+    /// Empty until it has started.
     noise: Vec<f64>,
-    /// The point at which it has settled.
-    at: Option<usize>,
 }
 
 impl<'m> Walkers<'m> {
@@ -43,49 +43,66 @@ impl<'m> Walkers<'m> {
             weights: points.iter().map(|point| point.0).collect(),
             ln_mass: 0.0,
         };
-        let walker = |chain: u64| Walker {
-            rng: random_stream(seed, u64::MAX / 4 + chain),
-            noise: Vec::new(),
-            at: None,
-        };
+        let walker =
+            |chain: u64| Walker { rng: random_stream(seed, u64::MAX / 4 + chain), noise: Vec::new() };
         let chains = (0..CHAINS as u64).map(walker).collect();
-        Ok(Self { system, atlas: Atlas::new(system, points, &cloud, false)?, points: z, chains })
+        Ok(Self { system, atlas: Atlas::new(system, points, &cloud, false)?, chains })
     }
 
-    /// So many more draws at a point.
-    pub fn walk(&mut self, point: usize, count: usize) -> Result<Vec<Vec<f64>>> {
-        let Self { system, atlas, points, chains } = self;
-        let used = count.div_ceil(FEWEST_PER_WALK).min(CHAINS);
-        let walk = |(chain, walker): (usize, &mut Walker)| {
-            let mut target = Target::new(system, atlas);
-            target.place(&points[point]);
-            let own = (chain..count).step_by(used).len();
-            target.is_placed().then(|| walker.walk(target, point, own)).ok_or(Failure::NotDefinite)
-        };
+    /// An x for each of these natural hyperparameters. Neighbours in the list should be near each other.
+    pub fn walk(&mut self, naturals: &[Vec<f64>]) -> Result<Vec<Vec<f64>>> {
+        let Self { system, atlas, chains } = self;
+        let shares = chains.par_iter_mut().zip(naturals.par_chunks(naturals.len().div_ceil(CHAINS)));
         let draws: std::result::Result<Vec<_>, _> =
-            chains[..used].par_iter_mut().enumerate().map(walk).collect();
+            shares.map(|(walker, naturals)| walker.walk(Target::new(system, atlas), naturals)).collect();
         Ok(draws?.concat())
     }
 }
 
 impl Walker {
-    fn walk(&mut self, target: Target<'_>, point: usize, count: usize) -> Vec<Vec<f64>> {
-        let (size, target) = (target.gaussian().system.analysis.noise_size(), RefCell::new(target));
-        let mut nuts = Nuts::new(&target, size, &mut self.rng);
-        // Whether every one of so many steps diverged, as they do behind a likelihood's wall.
-        let mut is_stuck =
-            |noise: &mut [f64], steps: usize| (0..steps).filter(|_| nuts.step(noise)).count() == steps;
-        let last = self.at.replace(point);
-        if last.is_none_or(|last| last != point && is_stuck(&mut self.noise, SETTLING_STEPS.1)) {
-            self.noise = white_noise(size, &mut self.rng).iter().map(|noise| FIRST_NOISE * noise).collect();
-            is_stuck(&mut self.noise, SETTLING_STEPS.0);
-        }
-        let draw = |_| {
-            is_stuck(&mut self.noise, FURTHER_STEPS);
+    fn walk(
+        &mut self,
+        target: Target<'_>,
+        naturals: &[Vec<f64>],
+    ) -> std::result::Result<Vec<Vec<f64>>, Failure> {
+        let (system, target) = (target.gaussian().system, RefCell::new(target));
+        let mut nuts = Nuts::new(&target, system.analysis.noise_size(), &mut self.rng);
+        let draw = |natural: &Vec<f64>| {
+            target.borrow_mut().place(&system.hypers.standard(natural));
+            if !target.borrow().is_placed() {
+                return Err(Failure::NotDefinite);
+            }
+            if self.noise.is_empty() {
+                self.noise = white_noise(system.analysis.noise_size(), &mut self.rng);
+                self.noise.iter_mut().for_each(|noise| *noise *= FIRST_NOISE);
+                (0..SETTLING_STEPS).for_each(|_| _ = nuts.step(&mut self.noise));
+            }
+            // A slice step always moves, even from behind a likelihood's wall, where a trajectory may not.
+            self.slice(&mut target.borrow_mut());
+            (0..FURTHER_STEPS).for_each(|_| _ = nuts.step(&mut self.noise));
             let mut target = target.borrow_mut();
             target.ln_ratio(&self.noise, None);
-            target.x().collect()
+            Ok(target.x().collect())
         };
-        (0..count).map(draw).collect()
+        naturals.iter().map(draw).collect()
+    }
+
+    /// One step of elliptical slice sampling (Murray, Adams and MacKay, 2010).
+    fn slice(&mut self, target: &mut Target<'_>) {
+        let level = target.ln_ratio(&self.noise, None) + self.rng.random::<f64>().ln();
+        let (other, mut angle) =
+            (white_noise(self.noise.len(), &mut self.rng), TAU * self.rng.random::<f64>());
+        let (mut low, mut high) = (angle - TAU, angle);
+        while high - low > LEAST_ARC {
+            let (sin, cos) = angle.sin_cos();
+            let tried: Vec<f64> =
+                self.noise.iter().zip(&other).map(|(own, other)| cos * own + sin * other).collect();
+            if target.ln_ratio(&tried, None) > level {
+                self.noise = tried;
+                return;
+            }
+            *(if angle < 0.0 { &mut low } else { &mut high }) = angle;
+            angle = low + (high - low) * self.rng.random::<f64>();
+        }
     }
 }
