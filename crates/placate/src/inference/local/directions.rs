@@ -26,6 +26,9 @@ pub(super) struct Directions<'a> {
 /// The covariance of every node with one direction of each of several clusters.
 pub(super) type Covariances = Vec<[f64; LANES]>;
 
+/// A combination of a cluster's rows, and its covariance with each of them.
+type Candidate = (Vec<f64>, Vec<f64>);
+
 impl<'a> Directions<'a> {
     /// Those of a batch of [`LANES`] clusters, which share their solves. Also the covariances of each in turn.
     pub fn find(
@@ -97,12 +100,12 @@ impl<'a> Directions<'a> {
     }
 
     /// Makes a combination of each cluster independent of its directions so far. Returns their covariances with the
-    /// nodes, and each with its covariances with its own rows.
+    /// nodes too.
     fn advance(
         solved: &Propagator<'_>,
         clusters: &[Self],
         mut combinations: Vec<Vec<f64>>,
-    ) -> (Covariances, Vec<(Vec<f64>, Vec<f64>)>) {
+    ) -> (Covariances, Vec<Candidate>) {
         let system = solved.gaussian.system;
         let mut nodes = vec![[0.0; LANES]; system.pattern.size()];
         for (lane, (own, combination)) in clusters.iter().zip(&mut combinations).enumerate() {

@@ -100,7 +100,6 @@ impl Corrector {
         system.apply(&solved.gaussian.moved_by(&totals.pulls), &mut shifts);
 
         // The clusters' means move each other by half the shift's squared length in H, less their own.
-
         let exact = totals.ln_mass + 0.5 * dot(&totals.pulls, &shifts) - self.ln_masses_alone(request);
         let first_order = self.first_order(solved, &totals);
 
