@@ -73,9 +73,13 @@ fn a_coefficient_follows_time_or_a_map() {
 #[test]
 fn defaults_ignore_the_covariates_units() {
     let rescaled: Vec<Row> = rows().into_iter().map(|row| Row { x: 1e4 * row.x, ..row }).collect();
-    for term in ["(1 + x | area)", "(0 + x | area)", "x:rw2(t)", "s(x)"] {
+    // With a fourth loose hyperparameter the first would be sampled, and two fits would differ by Monte Carlo error.
+    let fixed_noise: &[&str] = &["family.sd = 0.5"];
+    for (term, priors) in
+        [("(1 + x | area)", fixed_noise), ("(0 + x | area)", &[]), ("x:rw2(t)", &[]), ("s(x)", &[])]
+    {
         let [plain, scaled] =
-            [&rows(), &rescaled].map(|rows| fit(&format!("y ~ {term}"), "gaussian", &[], &data(rows)));
+            [&rows(), &rescaled].map(|rows| fit(&format!("y ~ {term}"), "gaussian", priors, &data(rows)));
         for ((_, plain), (_, scaled)) in plain.predictor().into_iter().zip(scaled.predictor()) {
             assert_near(scaled, plain, 0.01, term);
         }
