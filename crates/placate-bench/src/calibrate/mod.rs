@@ -201,7 +201,8 @@ mod tests {
         let subjects = subjects();
         for subject in &subjects {
             let (setting, prior) = subject.stated().unwrap();
-            let found = calibrate(&prior, &setting, if prior.size().hyperparameters > 3 { 6 } else { 20 }, 1)
+            // The slow models are only shown to fit. `placate-bench calibrate` tests their ranks.
+            let found = calibrate(&prior, &setting, if prior.size().hyperparameters > 3 { 2 } else { 20 }, 1)
                 .unwrap();
             assert_eq!(found.failures, [""; 0], "{}", subject.name());
             // The bands are simultaneous over the models too, so that adding some raises no false alarm.
